@@ -1,0 +1,1 @@
+"""Rank drugs for a disease from an RDF knowledge graph."""

@@ -1,0 +1,1 @@
+"""Identifiers, UMLS semantic types and groups, and lenses."""

@@ -1,0 +1,87 @@
+"""The UMLS semantic types and groups, as ``ontologies/semantic-types.ttl`` gives them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+import pyoxigraph as ox
+
+from kgsparql.concepts.identifiers import local_name
+from kgsparql.concepts.vocabulary import KGS, SKOS
+from kgsparql.files import bundled
+
+CANCER = "Neoplastic Process"
+
+
+@dataclass(frozen=True)
+class SemanticType:
+    """One type, such as T047, ``dsyn``, "Disease or Syndrome", in the group "Disorders"."""
+
+    iri: str
+    code: str
+    abbreviation: str
+    name: str
+    group: str
+
+
+@cache
+def all_types() -> tuple[SemanticType, ...]:
+    """Every type, retired ones and the paper's "Species" included."""
+    facts: dict[str, dict[str, str]] = defaultdict(dict)
+    for quad in ox.parse(path=bundled("ontologies") / "semantic-types.ttl"):
+        subject, value = quad.subject, quad.object
+        if isinstance(subject, ox.NamedNode) and isinstance(value, ox.NamedNode | ox.Literal):
+            facts[subject.value][quad.predicate.value] = value.value
+    return tuple(
+        SemanticType(
+            iri=iri,
+            code=local_name(iri),
+            abbreviation=fact.get(SKOS + "altLabel", ""),
+            name=fact[SKOS + "prefLabel"],
+            group=facts[fact[KGS + "semanticGroup"]][SKOS + "prefLabel"],
+        )
+        for iri, fact in facts.items()
+        if KGS + "semanticGroup" in fact
+    )
+
+
+@cache
+def all_groups() -> tuple[str, ...]:
+    """The names of the fifteen groups, in alphabetical order."""
+    return tuple(sorted({kind.group for kind in all_types()}))
+
+
+def spelling_key(name: str) -> str:
+    """A name without case and punctuation, which R and spreadsheets both rewrite."""
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+@cache
+def _by_spelling() -> dict[str, SemanticType]:
+    return {
+        spelling_key(spelling): kind
+        for kind in all_types()
+        for spelling in (kind.code, kind.abbreviation, kind.name)
+        if spelling
+    }
+
+
+def find_type(text: str) -> SemanticType | None:
+    """The type with this code, abbreviation or name, or with an IRI that ends in one."""
+    return _by_spelling().get(spelling_key(local_name(text)))
+
+
+@cache
+def _group_by_type() -> dict[str, str]:
+    return {kind.name: kind.group for kind in all_types()}
+
+
+def group_of(types: Iterable[str]) -> str | None:
+    """The one group of a concept with these type names; none if it has no UMLS type.
+
+    The group that holds most of the types wins, and a tie goes to the first in the alphabet.
+    """
+    votes = Counter(_group_by_type()[name] for name in types if name in _group_by_type())
+    return min(votes, key=lambda group: (-votes[group], group), default=None)

@@ -1,0 +1,1 @@
+"""A store or an endpoint behind one interface. All SPARQL is run here."""

@@ -1,0 +1,135 @@
+"""An embedded Oxigraph store as a backend."""
+
+import hashlib
+import io
+import math
+import os
+import re
+import weakref
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyoxigraph as ox
+
+from kgsparql.errors import InputError, StoreError
+from kgsparql.files import StrPath
+from kgsparql.graph import store_folder
+from kgsparql.graph.backend import BatchQuery, Results
+from kgsparql.graph.queries import code_of
+
+
+class MemoryStore:
+    """Quads held in memory, for a graph given as files or as an rdflib object."""
+
+    cache_lifetime = math.inf
+
+    def __init__(self, store: ox.Store, address: str) -> None:
+        self._store = store
+        self.address = address
+
+    @property
+    def cache_key(self) -> str | None:
+        return None
+
+    def _current(self) -> ox.Store:
+        return self._store
+
+    def query(self, text: str) -> Results:
+        """Run a user's query. Unless it has FROM, it sees every graph, as at most endpoints."""
+        store = self._current()
+        try:
+            if re.search(r"(?<![\w?$:])FROM\b", code_of(text), re.IGNORECASE):
+                return store.query(text)
+            return store.query(text, default_graph=[ox.DefaultGraph(), *store.named_graphs()])
+        except SyntaxError as error:
+            raise InputError(f"The query isn't valid SPARQL: {error}") from error
+
+    def select(self, text: str) -> pd.DataFrame:
+        try:
+            solutions = self._current().query(text)
+            assert isinstance(solutions, ox.QuerySolutions)
+            # Serialising in Rust and parsing in C is several times faster than iterating.
+            table = solutions.serialize(format=ox.QueryResultsFormat.CSV)
+        except SyntaxError as error:
+            raise InputError(f"A named query isn't valid SPARQL: {error}") from error
+        except (OSError, RuntimeError) as error:
+            raise StoreError(f"Can't read {self.address}: {error}") from error
+        return pd.read_csv(io.BytesIO(table or b""), dtype=object, na_filter=False)
+
+    def select_batches(
+        self, query: BatchQuery, keys: Sequence[str], size: int
+    ) -> Iterator[tuple[Sequence[str], pd.DataFrame]]:
+        batches = [keys[start : start + size] for start in range(0, len(keys), size)]
+        pool = ThreadPoolExecutor(os.cpu_count())
+        try:
+            yield from pool.map(lambda batch: (batch, self.select(query(batch))), batches)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def replace_graph(self, name: str, triples: Sequence[ox.Triple]) -> None:
+        raise StoreError(
+            f"{self.address} is held in memory, so nothing can be written back to it. "
+            "Load the graph with `kgsparql load` and pass --store, or save the RDF with -o."
+        )
+
+
+class DiskStore(MemoryStore):
+    """A store in a folder. It shares the folder with other readers until it is closed."""
+
+    def __init__(self, folder: StrPath) -> None:
+        self.folder = store_folder.existing(folder)
+        self.address = str(self.folder)
+        self._opened: tuple[str, ox.Store] | None = None
+        self._release: weakref.finalize[..., DiskStore] | None = None
+        self._current()
+
+    @property
+    def cache_key(self) -> str:
+        return hashlib.sha256(store_folder.version(self.folder).encode()).hexdigest()
+
+    def _current(self) -> ox.Store:
+        if self._release is None:
+            self._release = weakref.finalize(self, store_folder.share(self.folder))
+        # This process may itself have loaded something since the store was opened.
+        version = store_folder.version(self.folder)
+        if self._opened is None or self._opened[0] != version:
+            self._opened = version, store_folder.read_only(self.folder)
+        return self._opened[1]
+
+    def close(self) -> None:
+        """Let other processes write. The next query opens the store again."""
+        self._opened = None
+        if self._release is not None:
+            self._release()
+            self._release = None
+
+    def replace_graph(self, name: str, triples: Sequence[ox.Triple]) -> None:
+        self.close()
+        graph = ox.NamedNode(name)
+        with writing(self.folder) as draft:
+            draft.store.remove_graph(graph)
+            draft.store.bulk_extend(
+                ox.Quad(t.subject, t.predicate, t.object, graph) for t in triples
+            )
+
+
+class Draft:
+    """A private copy of a store. Keep no reference to ``store``: it closes by being dropped."""
+
+    def __init__(self, folder: Path) -> None:
+        self.store = ox.Store(folder)
+
+
+@contextmanager
+def writing(folder: StrPath) -> Iterator[Draft]:
+    """Change a store, or create it. Nothing changes unless the whole block succeeds."""
+    with store_folder.staged(Path(folder)) as copy:
+        draft = Draft(copy)
+        try:
+            yield draft
+            draft.store.flush()
+        finally:
+            del draft.store

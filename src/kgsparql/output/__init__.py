@@ -1,0 +1,1 @@
+"""Tables, RDF, plots and reports."""

@@ -1,0 +1,1 @@
+"""Training, ranking and explaining: a graph and a method put together."""

@@ -1,0 +1,27 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=30,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    """No test sees the user's store, cache or credentials, or reaches a download host."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("KGSPARQL_")]:
+            patch.delenv(name)
+        patch.setenv("KGSPARQL_HOME", str(home / "data"))
+        patch.setenv("KGSPARQL_CACHE", str(home / "cache"))
+        patch.setenv("KGSPARQL_MIRROR", str(home / "no-mirror"))
+        yield
