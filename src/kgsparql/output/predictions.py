@@ -1,0 +1,154 @@
+"""A ranking's rows as Biolink associations, with their evidence.
+
+Nothing here may become evidence when it is loaded again. So the graph's concepts are only ever
+pointed at, by predicates that are never edges; names and copied statements sit on our own nodes,
+under our own predicates.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import pyoxigraph as ox
+
+from kgsparql.concepts import identifiers
+from kgsparql.methods.scorer import Edge, Evidence
+from kgsparql.output import wording
+from kgsparql.output.tables import records
+from kgsparql.output.terms import describe, digest, node, term
+from kgsparql.ranking.results import COLUMNS, Ranking
+
+Row = dict[str, Any]
+
+ASSOCIATION = "biolink:ChemicalOrDrugOrTreatmentToDiseaseOrPhenotypicFeatureAssociation"
+INFORES = "infores:kgsparql"
+
+_COUNTS = {
+    "rank": "kgs:rank",
+    "rank_low": "kgs:rankLow",
+    "rank_high": "kgs:rankHigh",
+    "intermediates": "kgs:intermediates",
+}
+_FLAGS = {"direct": "kgs:direct", "thin_evidence": "kgs:thinEvidence"}
+_AS_THEY_ARE = {
+    "drug": "kgs:drugIdentifier",
+    "drug_name": "kgs:drugName",
+    "disease": "kgs:diseaseIdentifier",
+    "disease_name": "kgs:diseaseName",
+    "score": "kgs:score",
+    "predicted_class": "kgs:predictedClass",
+    "known_status": "kgs:knownStatus",
+    "warning": "kgs:warning",
+    "note": "kgs:note",
+}
+_NOT_PARTS = {*COLUMNS, *_COUNTS, *_FLAGS, *_AS_THEY_ARE}
+
+
+def run_node(ranking: Ranking, base: str) -> ox.NamedNode:
+    """A name that depends on the inputs and the results, but not on the time or on any path."""
+    run = ranking.run
+    inputs = (
+        run.software,
+        ranking.model.checksum,
+        sorted(run.queries.items()),
+        sorted(source.iri for source in run.sources),
+        sorted(ranking.iris.items()),
+    )
+    evidence = [
+        (pair, f"{piece.fall:.9g}", piece.via, piece.edges, piece.precedent)
+        for pair in sorted(ranking.evidence)
+        for piece in ranking.evidence[pair]
+    ]
+    # The last digits of a sum vary with the number of threads that made it.
+    table = hashlib.sha256(ranking.table.to_csv(index=False, float_format="%.9g").encode())
+    return node(f"{base}run/{digest(inputs, table.hexdigest(), evidence)}")
+
+
+def numbered_rows(ranking: Ranking, run: ox.NamedNode) -> Iterator[tuple[ox.NamedNode, Row]]:
+    """Each row of the table, with its IRI."""
+    step = 50_000
+    for start in range(0, len(ranking.table), step):
+        for number, row in enumerate(records(ranking.table[start : start + step]), start + 1):
+            yield node(f"{run.value}/row-{number}"), row
+
+
+class Describer:
+    """Gives the triples of rows, and says only once what several of them share."""
+
+    def __init__(self, ranking: Ranking, run: ox.NamedNode) -> None:
+        self._ranking = ranking
+        self._run = run
+        self._statements: dict[Edge, ox.NamedNode] = {}
+        self._matched: set[str] = set()
+
+    def row(self, iri: ox.NamedNode, row: Row) -> Iterator[ox.Triple]:
+        """A prediction with all that supports it, or a candidate that got no score."""
+        facts = {name: row.get(column) for column, name in _AS_THEY_ARE.items()}
+        for names, kind in ((_COUNTS, int), (_FLAGS, bool)):
+            facts |= {name: kind(row[c]) for c, name in names.items() if row.get(c) is not None}
+        facts["prov:wasGeneratedBy"] = self._run
+        if row["score"] is None:
+            yield from describe(iri, "kgs:UnscoredCandidate", facts)
+            return
+        drug, disease = (self._ranking.iris[row[end]] for end in ("drug", "disease"))
+        pieces = self._ranking.evidence.get((row["drug"], row["disease"]), ())
+        evidence = [node(f"{iri.value}-evidence-{n + 1}") for n in range(len(pieces))]
+        own = [column for column in row if column not in _NOT_PARTS and row[column] is not None]
+        parts = {node(f"{iri.value}-part-{n}"): column for n, column in enumerate(own, 1)}
+        claim = {
+            "rdf:subject": node(drug),
+            "rdf:predicate": term("biolink:treats"),
+            "rdf:object": node(disease),
+            "biolink:knowledge_level": "prediction",
+            "biolink:agent_type": "computational_model",
+            "biolink:primary_knowledge_source": term(INFORES),
+        }
+        support = {"biolink:has_evidence": evidence, "kgs:part": list(parts)}
+        yield from describe(iri, f"kgs:Prediction {ASSOCIATION}", claim | facts | support)
+        for part, column in parts.items():
+            yield from describe(part, "", {"kgs:column": column, "rdf:value": row[column]})
+        for position, (name, piece) in enumerate(zip(evidence, pieces, strict=True), 1):
+            yield from self._evidence(name, position, drug, piece)
+        yield from self._exact_matches(drug, row["drug"])
+        yield from self._exact_matches(disease, row["disease"])
+
+    def _evidence(
+        self, iri: ox.NamedNode, position: int, drug: str, piece: Evidence
+    ) -> Iterator[ox.Triple]:
+        for edge in piece.edges:
+            if edge not in self._statements:
+                yield from self._statement(edge)
+        facts = {
+            "kgs:position": position,
+            "kgs:fall": float(piece.fall),
+            "kgs:summary": wording.summary(self._ranking, drug, piece),
+            "kgs:via": [node(concept) for concept in piece.via],
+            "kgs:statement": [self._statements[edge] for edge in piece.edges],
+        }
+        if case := piece.precedent:
+            facts["kgs:precedentDrug"] = node(case.drug)
+            facts["kgs:precedentDisease"] = node(case.disease)
+            facts["kgs:approved"] = bool(case.approved)
+        yield from describe(iri, "kgs:Precedent" if case else "kgs:Path", facts)
+
+    def _statement(self, edge: Edge) -> Iterator[ox.Triple]:
+        self._statements[edge] = node(f"{self._run.value}/statement-{digest(edge)}")
+        facts = {
+            "kgs:subject": node(edge.subject),
+            "kgs:subjectName": wording.name(self._ranking, edge.subject),
+            "kgs:predicate": node(edge.predicate),
+            "kgs:object": node(edge.object),
+            "kgs:objectName": wording.name(self._ranking, edge.object),
+            "kgs:source": [node(source) for source in edge.sources if source],
+        }
+        return describe(self._statements[edge], "kgs:Statement", facts)
+
+    def _exact_matches(self, iri: str, identifier: str) -> Iterator[ox.Triple]:
+        if iri in self._matched:
+            return
+        self._matched.add(iri)
+        known = map(identifiers.parse, (identifier, wording.concept(self._ranking, iri).identifier))
+        matches = [node(match) for match in sorted({k.iri for k in known if k} - {iri})]
+        # kgs:standardIdentifier tells the lens query that this match is ours, and joins nothing.
+        facts = {"kgs:standardIdentifier": matches, "skos:exactMatch": matches}
+        yield from describe(node(iri), "", facts)

@@ -1,0 +1,106 @@
+"""Tables as CSV, TSV, JSON and Parquet, written chunk by chunk."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kgsparql.files import StrPath, atomic
+from kgsparql.output.extensions import check_path
+from kgsparql.output.wording import printable
+
+WriteChunk = Callable[[pd.DataFrame], None]
+
+
+def inert(value: object) -> object:
+    """A cell on one line, which a spreadsheet shows as text and doesn't run as a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows as plain Python values, with None where one is missing."""
+    plain = frame.astype(object).where(frame.notna(), None)
+    return [dict(zip(map(str, frame), row, strict=True)) for row in plain.to_numpy().tolist()]
+
+
+def to_csv(frame: pd.DataFrame, *, separator: str = ",", header: bool = True) -> str:
+    """Delimited text that is safe to open in a spreadsheet."""
+    safe = frame.copy(deep=False)
+    for position, (_, column) in enumerate(frame.items()):
+        if not pd.api.types.is_numeric_dtype(column):
+            # Names repeat, so look at each only once. Code -1 selects the trailing None.
+            codes, values = pd.factorize(column)
+            safe.isetitem(position, np.array([*map(inert, values), None], dtype=object)[codes])
+    names = [str(inert(name)) for name in frame]
+    return safe.to_csv(sep=separator, index=False, header=header and names, lineterminator="\n")
+
+
+@contextmanager
+def _delimited(path: Path, separator: str) -> Iterator[WriteChunk]:
+    with path.open("wb") as file:
+
+        def write(chunk: pd.DataFrame) -> None:
+            file.write(to_csv(chunk, separator=separator, header=not file.tell()).encode())
+
+        yield write
+
+
+@contextmanager
+def _json(path: Path) -> Iterator[WriteChunk]:
+    with path.open("wb") as file:
+
+        def write(chunk: pd.DataFrame) -> None:
+            for row in records(chunk):
+                file.write(b",\n" if file.tell() > 1 else b"\n")
+                file.write(json.dumps(row, ensure_ascii=False, default=str).encode())
+
+        file.write(b"[")
+        yield write
+        file.write(b"\n]\n")
+
+
+@contextmanager
+def _parquet(path: Path) -> Iterator[WriteChunk]:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    writer = None
+
+    def write(chunk: pd.DataFrame) -> None:
+        nonlocal writer
+        # The first chunk sets the types, though a text column may be empty throughout it.
+        text = chunk.select_dtypes(exclude=["number", "bool"]).columns
+        table = pa.Table.from_pandas(
+            chunk.astype(dict.fromkeys(text, "string")), preserve_index=False
+        )
+        writer = writer or stack.enter_context(ParquetWriter(path, table.schema))
+        writer.write_table(table.cast(writer.schema))
+
+    with ExitStack() as stack:
+        yield write
+        if writer is None:
+            write(pd.DataFrame())
+
+
+_WRITERS: dict[str, Callable[[Path], AbstractContextManager[WriteChunk]]] = {
+    ".csv": partial(_delimited, separator=","),
+    ".tsv": partial(_delimited, separator="\t"),
+    ".json": _json,
+    ".parquet": _parquet,
+}
+
+
+@contextmanager
+def table_writer(path: StrPath) -> Iterator[WriteChunk]:
+    """Yield a function that appends rows. The file appears only once the block succeeds."""
+    writer = _WRITERS[check_path(path, "table")]
+    with atomic(path) as draft, writer(draft) as write:
+        yield write

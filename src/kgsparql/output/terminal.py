@@ -1,0 +1,119 @@
+"""Tables and evidence as aligned text for a terminal."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from kgsparql.output import wording
+from kgsparql.output.tables import records
+from kgsparql.ranking.results import Ranking
+
+_NAME_WIDTH = 40
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+    return "" if value is None else wording.printable(str(value))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        (unicodedata.east_asian_width(letter) in "WF") + (not unicodedata.combining(letter))
+        for letter in text
+    )
+
+
+def format_table(frame: pd.DataFrame) -> str:
+    """Every row of a table, with text to the left and numbers to the right."""
+    columns = []
+    for heading, column in frame.items():
+        values = column.astype(object).where(column.notna(), None)
+        cells = [_cell(heading), *map(_cell, values)]
+        width = max(map(_width, cells))
+        cells.insert(1, "-" * width)
+        pad = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
+        columns.append([pad(cell, width + len(cell) - _width(cell)) for cell in cells])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def _remarks(row: dict[str, Any]) -> str:
+    thin = "thin evidence" if row.get("thin_evidence") else ""
+    return "; ".join(filter(None, [row["known_status"], row.get("warning"), thin, row["note"]]))
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 1] + "…"
+
+
+def _scored(rows: pd.DataFrame) -> str:
+    shown = pd.DataFrame({"rank": rows["rank"].astype("Int64")})
+    shown["drug"] = rows["drug_name"].fillna("").map(_short)
+    shown["identifier"] = rows["drug"]
+    shown["score"] = rows["score"]
+    if "rank_low" in rows:
+        low, high = (
+            rows[end].astype("Int64").astype("string") for end in ("rank_low", "rank_high")
+        )
+        shown["rank range"] = low + "-" + high
+    shown["intermediates"] = rows["intermediates"].astype("Int64")
+    shown["remarks"] = [_remarks(row) for row in records(rows)]
+    return format_table(shown if shown["remarks"].any() else shown.drop(columns="remarks"))
+
+
+def _titled(row: dict[str, Any], role: str) -> str:
+    name, identifier = row[f"{role}_name"], row[role]
+    both = name and identifier and name != identifier
+    return wording.printable(f"{name} ({identifier})" if both else name or identifier)
+
+
+def _disease_blocks(rows: pd.DataFrame, limit: int) -> Iterator[str]:
+    has_score = rows["score"].notna()
+    scored, unscored = rows[has_score], rows[~has_score]
+    best = f"the best {limit} of " if len(scored) > limit else ""
+    drugs = f"{len(scored):,} ranked {'drug' if len(scored) == 1 else 'drugs'}"
+    yield f"{_titled(records(rows.head(1))[0], 'disease')}: {best}{drugs}"
+    if len(scored):
+        yield _scored(scored.head(limit))
+    if len(unscored):
+        lines = [f"  {_titled(r, 'drug')}: {_cell(_remarks(r))}" for r in records(unscored[:5])]
+        if len(unscored) > len(lines):
+            lines.append(f"  and {len(unscored) - len(lines):,} more, which -o FILE lists")
+        yield "\n".join([f"No score for {len(unscored):,}:", *lines])
+
+
+def format_ranking(ranking: Ranking, limit: int = 20) -> str:
+    """The best ``limit`` drugs for each disease, then the candidates that got no score."""
+    diseases = ranking.table.groupby("disease", sort=False, observed=True)
+    blocks = (block for _, rows in diseases for block in _disease_blocks(rows, limit))
+    return "\n\n".join(blocks) or "No candidates are left to rank."
+
+
+def format_evidence(ranking: Ranking) -> str:
+    """Each row's score, and the paths and precedents that made it, with their sources."""
+    blocks = []
+    for row in records(ranking.table):
+        score = "no score" if row["score"] is None else f"score {_cell(row['score'])}"
+        lines = [f"{_titled(row, 'drug')} for {_titled(row, 'disease')}: {score}"]
+        for part, meaning in ranking.model.scorer.meanings.items():
+            if part != "score" and row.get(part) is not None:
+                text = f"{part} = {_cell(row[part])}. {meaning}"
+                lines += textwrap.wrap(text, 98, initial_indent="  ", subsequent_indent="    ")
+        if remarks := _remarks(row):
+            lines.append(f"  Note: {remarks}")
+        pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
+        if pieces:
+            lines += ["", "   fall  evidence (fall: how far the score drops without it)"]
+        for piece in pieces:
+            summary = wording.summary(ranking, ranking.iris[row["drug"]], piece)
+            lines.append(f"{_cell(float(piece.fall)):>7}  {summary}")
+            for edge in piece.edges:
+                sources = ", ".join(wording.source_names(ranking, edge)) or "no named source"
+                lines.append(f"{'':11}{wording.statement(ranking, edge)}  [{sources}]")
+        blocks.append("\n".join(map(wording.printable, lines)))
+    return "\n\n".join(blocks)
