@@ -27,7 +27,7 @@ def make(name: str, seed: int) -> Any:
     from sklearn.svm import SVC
     from sklearn.tree import DecisionTreeClassifier
 
-    inner_folds = StratifiedKFold(3, shuffle=True, random_state=seed)
+    inner_folds = StratifiedKFold(2, shuffle=True, random_state=seed)
 
     def scaled(estimator: Any) -> Any:
         return make_pipeline(StandardScaler(), estimator)
@@ -39,11 +39,14 @@ def make(name: str, seed: int) -> Any:
         case "logistic-regression":
             return scaled(LogisticRegression(solver="newton-cholesky"))
         case "neural-network":
-            return scaled(MLPClassifier([32], alpha=0.1, max_iter=200, random_state=seed))
+            network = MLPClassifier(
+                [16], "logistic", alpha=0.01, learning_rate_init=0.01, tol=1e-3, random_state=seed
+            )
+            return scaled(network)
         case "svm":
             return scaled(CalibratedClassifierCV(SVC(), cv=inner_folds, ensemble=False))
         case "cart":
-            return tuned(DecisionTreeClassifier(random_state=seed), ccp_alpha=[0.001, 0.003, 0.01])
+            return tuned(DecisionTreeClassifier(random_state=seed), ccp_alpha=[0.01, 0.02, 0.04])
         case "k-nn":
             return scaled(tuned(KNeighborsClassifier(), n_neighbors=[5, 7, 9]))
         case "naive-bayes":
