@@ -40,7 +40,13 @@ def make(name: str, seed: int) -> Any:
             return scaled(LogisticRegression(solver="newton-cholesky"))
         case "neural-network":
             network = MLPClassifier(
-                [16], "logistic", alpha=0.01, learning_rate_init=0.01, tol=1e-3, random_state=seed
+                [16],
+                "logistic",
+                alpha=0.01,
+                learning_rate_init=0.01,
+                tol=2e-3,
+                max_iter=1000,
+                random_state=seed,
             )
             return scaled(network)
         case "svm":

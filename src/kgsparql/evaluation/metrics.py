@@ -1,0 +1,79 @@
+"""How good held-out scores are. NaN is no score, and comes last. Ties share the mean rank."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.stats import rankdata
+from sklearn import metrics
+
+Floats = NDArray[np.float64]
+
+
+def ordinal(scores: ArrayLike) -> Floats:
+    """Numbers in the order of the scores, along the last axis, with the unscored lowest."""
+    ranks: Floats = rankdata(np.nan_to_num(scores, nan=-np.inf), axis=-1)
+    return ranks
+
+
+def auroc(approved: ArrayLike, scores: ArrayLike) -> float:
+    """The chance that an approved pair outscores a terminated one; NaN without both."""
+    if len(np.unique(approved)) < 2:
+        return np.nan
+    return float(metrics.roc_auc_score(approved, ordinal(scores)))
+
+
+def pair_metrics(held_out: pd.DataFrame) -> dict[str, float]:
+    """The metrics of one fold's ``approved``, ``score`` and ``probability``.
+
+    A fold with one outcome has none. A pair is called approved above a probability of 0.5.
+    """
+    approved, score, probability = (held_out[c] for c in ("approved", "score", "probability"))
+    if approved.nunique() < 2:
+        return {}
+    found = {
+        "auroc": auroc(approved, score),
+        "auprc": metrics.average_precision_score(approved, ordinal(score)),
+    }
+    if probability.notna().any():
+        called = probability > 0.5
+        found["f1"] = metrics.f1_score(approved, called)
+        found["accuracy"] = (approved == called).mean()
+        found["kappa"] = metrics.cohen_kappa_score(approved, called)
+        found["brier"] = ((probability - approved) ** 2).mean()
+    return found
+
+
+def pool_ranks(scores: ArrayLike) -> Floats:
+    """Each drug's rank, 1 for the best, from scores with a row per disease."""
+    ascending = ordinal(scores)
+    return np.subtract(ascending.shape[-1] + 1, ascending, dtype=np.float64)
+
+
+def disease_metrics(held_out: pd.DataFrame, recall_at: Sequence[int] = (50,)) -> pd.DataFrame:
+    """A row per disease, from ``disease``, ``approved``, ``score`` and, if known, ``rank``.
+
+    One model must have scored all of a disease's pairs. ``within_auroc`` is NaN for a disease
+    without both outcomes; ``recall@k`` and ``mrr`` for one without an approved drug.
+    """
+    disease, approved = held_out["disease"], held_out["approved"]
+    order = held_out["score"].groupby(disease).rank(na_option="top")
+    yes, no = approved.groupby(disease).sum(), (~approved).groupby(disease).sum()
+    # Mann and Whitney's U, for every disease at once.
+    wins = (order * approved).groupby(disease).sum() - yes * (yes + 1) / 2
+    found = {"within_auroc": wins / (yes * no)}
+    if "rank" in held_out:
+        rank = held_out["rank"][approved]
+        for k in recall_at:
+            found[f"recall@{k}"] = (rank <= k).groupby(disease).mean()
+        found["mrr"] = 1 / rank.groupby(disease).min()
+    return pd.DataFrame(found)
+
+
+def calibration(held_out: pd.DataFrame) -> pd.DataFrame:
+    """The mean ``predicted`` and ``observed`` approval, and the ``pairs``, per tenth of 0 to 1."""
+    tenth = (held_out["probability"] * 10).clip(upper=9) // 1
+    return held_out.groupby(tenth).agg(
+        predicted=("probability", "mean"), observed=("approved", "mean"), pairs=("approved", "size")
+    )
