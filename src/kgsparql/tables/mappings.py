@@ -1,0 +1,141 @@
+"""Lenses and types: tables that say more about the concepts of a graph."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from kgsparql.concepts.identifiers import compact, local_name, parse
+from kgsparql.concepts.semantic_types import find_type, spelling_key
+from kgsparql.errors import InputError
+from kgsparql.progress import log
+from kgsparql.tables.headings import CONCEPT, MISSING, PLAIN
+from kgsparql.tables.layout import guess_layout
+from kgsparql.tables.sheets import Source
+from kgsparql.tables.table import Table, bounded, problem, stream_table
+
+_SAME = {"exactmatch", "sameas", "equivalentclass", "equivalentto"}
+_ENDS = (("subject_id", "object_id"), ("subject", "object"))
+_PREDICATES = ("predicate_id", "predicate", "relation")
+_LENS_HEADINGS = (
+    *(heading for ends in _ENDS for heading in ends),
+    *_PREDICATES,
+    "predicate_modifier",
+    *("from", "to", "source", "target", "left", "right", "alias", "synonym", "same_as"),
+    *("id", "id1", "id2", "name", "drug", "disease", "concept", "brand", "ingredient"),
+)
+_TYPE_HEADINGS = ("tui", "sty", "type", "types", "semantic_type", "semantic_types")
+
+
+def read_lens(source: Source) -> list[tuple[str, str]]:
+    """The pairs of identifiers or names that an SSSOM file, or two columns, declare the same."""
+    with stream_table(source, expected=_LENS_HEADINGS, headerless=guess_layout) as table:
+        ends = next((ends for ends in _ENDS if set(ends) <= set(table.header)), None)
+        pairs = list(dict.fromkeys(_mappings(table, ends) if ends else _two_columns(table)))
+    if not pairs:
+        raise InputError(
+            f"{table.name} holds no exact match. A lens takes skos:exactMatch, owl:sameAs and "
+            "owl:equivalentClass; to merge other pairs, give them as two columns."
+        )
+    return pairs
+
+
+def _two_columns(table: Table) -> Iterator[tuple[str, str]]:
+    for line, cells in bounded(table):
+        if table.header:
+            cells = [cell for cell, heading in zip(cells, table.header, strict=True) if heading]
+        filled = [cell for cell in cells if cell not in MISSING]
+        if len(filled) != 2 or (any(cells[2:]) and table.header):
+            raise problem(
+                table.name,
+                line,
+                "a lens needs two cells a row, or SSSOM's subject_id, predicate_id and object_id. "
+                "Put quotation marks around a name that holds a comma.",
+            )
+        yield compact(filled[0]), compact(filled[1])
+
+
+def _mappings(table: Table, ends: tuple[str, str]) -> Iterator[tuple[str, str]]:
+    prefixes = _curie_map(table)
+    predicate = next((heading for heading in _PREDICATES if heading in table.header), None)
+    skipped: Counter[str] = Counter()
+    for line, cells in bounded(table):
+        row = dict(zip(table.header, cells, strict=True))
+        subject, target = row[ends[0]], row[ends[1]]
+        if row.get("predicate_modifier", "") not in MISSING:
+            skipped["negated"] += 1
+        elif predicate and spelling_key(local_name(row[predicate])) not in _SAME:
+            skipped["not exact"] += 1
+        elif "sssom:NoTermFound" in (subject, target):
+            skipped["no term found"] += 1
+        elif subject in MISSING or target in MISSING:
+            raise problem(table.name, line, "one end is missing. Fill it in, or remove the row.")
+        else:
+            yield _expand(subject, prefixes), _expand(target, prefixes)
+    if skipped:
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
+        log.info("%s: mappings left out: %s.", table.name, counts)
+
+
+def _curie_map(table: Table) -> dict[str, str]:
+    import yaml
+
+    # A spreadsheet pads these lines with separators, and quotes some.
+    lines = [line.rstrip("\t\n,;").removeprefix('"') for line in table.preamble]
+    text = "\n".join(line[1:] for line in lines if line.startswith("#"))
+    if "curie_map" not in text:
+        return {}
+    try:
+        prefixes = yaml.load(text, yaml.BaseLoader)["curie_map"]
+        return {prefix: namespace.strip() for prefix, namespace in prefixes.items()}
+    except (yaml.YAMLError, RecursionError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(
+            f"{table.name}: the curie_map above the table isn't YAML of the form "
+            "'prefix: namespace'. Correct it."
+        ) from error
+
+
+def _expand(text: str, prefixes: dict[str, str]) -> str:
+    prefix, _, code = text.partition(":")
+    if prefix not in prefixes:
+        return compact(text)
+    iri = prefixes[prefix] + code
+    return str(parse(iri) or iri)
+
+
+def read_types(source: Source) -> dict[str, tuple[str, ...]]:
+    """The names of each concept's semantic types, from ``MRSTY.RRF`` or two columns."""
+    concepts = CONCEPT + PLAIN
+    types: dict[str, tuple[str, ...]] = {}
+    names: dict[str, tuple[str, ...]] = {}
+    expected = (*_TYPE_HEADINGS, *concepts.all)
+    with stream_table(source, expected=expected, headerless=guess_layout) as table:
+        first = _position(table.header, concepts.all, 0)
+        second = _position(table.header, _TYPE_HEADINGS, 1)
+        for line, cells in table.rows:
+            if len(cells) <= max(first, second) or not cells[first]:
+                raise problem(table.name, line, "give a concept and its semantic type.")
+            cell = cells[second]
+            if cell not in names:
+                names[cell] = _type_names(cell, table.name, line)
+            concept = compact(cells[first])
+            known = types.get(concept)
+            types[concept] = tuple(dict.fromkeys(known + names[cell])) if known else names[cell]
+    if not types:
+        raise InputError(f"{table.name} has no rows. Check that it is the right file.")
+    return types
+
+
+def _position(header: list[str], headings: tuple[str, ...], default: int) -> int:
+    return next((header.index(heading) for heading in headings if heading in header), default)
+
+
+def _type_names(cell: str, name: str, line: int) -> tuple[str, ...]:
+    parts = [cell] if find_type(cell) else re.split(r"[|;,]", cell)
+    kinds = [kind for part in parts if (kind := find_type(part.strip()))]
+    if len(kinds) < len(parts):
+        raise problem(
+            name,
+            line,
+            f"{cell[:60]!r} isn't a UMLS semantic type. Write its code (T047) or its name.",
+        )
+    return tuple(dict.fromkeys(kind.name for kind in kinds))

@@ -1,0 +1,101 @@
+"""A file's bytes, unpacked as they are read."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from kgsparql.errors import InputError
+from kgsparql.files import StrPath
+
+# Real dumps unpack to 5-100 times their size. Small files may unpack to any multiple.
+MAX_RATIO = 500
+FREE_BYTES = 64 * 2**20
+PEEK_BYTES = 8 * 2**20
+
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)")
+
+
+class _Guarded(io.RawIOBase):
+    """A stream that reports damage in plain words, and stops at a number of bytes."""
+
+    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, name: str, limit: float) -> None:
+        self._stream, self._name, self._left = stream, name, limit
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._stream.read(len(buffer))
+        except DAMAGE as error:
+            raise damaged(self._name, error) from error
+        self._left -= len(data)
+        if self._left < 0:
+            raise InputError(
+                f"{self._name} unpacks to over {MAX_RATIO} times its size, as a compression bomb "
+                "does. If you trust it, unpack it first."
+            )
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def damaged(name: str, cause: object) -> InputError:
+    """The error for a file that breaks off, or isn't what its first bytes say."""
+    return InputError(f"{name} is damaged or incomplete ({cause}). Download or save it again.")
+
+
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
+    """Stream a plain, gzip, bzip2, xz or one-file zip file, whatever its extension.
+
+    The first ``peek()`` shows up to ``PEEK_BYTES``. Every failure is an ``InputError``.
+    """
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(Path(path).open("rb"))
+        except OSError as error:
+            raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
+        stream = stack.enter_context(_unpacked(file, str(path)))
+        unpacked_limit = max(FREE_BYTES, MAX_RATIO * os.fstat(file.fileno()).st_size)
+        guarded = _Guarded(stream, str(path), float("inf") if stream is file else unpacked_limit)
+        yield io.BufferedReader(guarded, PEEK_BYTES)
+
+
+def _unpacked(file: io.BufferedReader, name: str) -> IO[bytes] | io.BufferedIOBase:
+    start = file.peek()
+    if start.startswith(b"\x1f\x8b"):
+        return gzip.open(file)
+    if _BZIP2.match(start):
+        return bz2.open(file)
+    if start.startswith(b"\xfd7zXZ\0"):
+        return lzma.open(file)
+    if start.startswith(b"PK\x03\x04") and file.seekable():
+        return _unzipped(file, name)
+    return file
+
+
+def _unzipped(file: io.BufferedReader, name: str) -> IO[bytes]:
+    try:
+        archive = zipfile.ZipFile(file)
+        members = [m for m in archive.namelist() if not re.search(r"^__MACOSX/|/$", m)]
+        if len(members) == 1:
+            return archive.open(members[0])
+    except (*DAMAGE, RuntimeError, ValueError) as error:  # a password, or an unknown method
+        raise damaged(name, error) from error
+    if "[Content_Types].xml" not in members:
+        raise InputError(
+            f"{name} is an archive of {len(members)} files. Unpack it and name one; "
+            "if it is a spreadsheet, save it as .xlsx or CSV."
+        )
+    file.seek(0)  # a workbook is read as the archive that it is
+    return file
