@@ -7,11 +7,13 @@ full speed, moves the new files in beside the old ones, and commits by replacing
 
 import fcntl
 import os
+import re
 import shutil
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,14 +23,18 @@ from kgsparql.errors import StoreError
 from kgsparql.files import StrPath, sync
 
 LOCK_WAIT_SECONDS = 3
-_DRAFT = "kgsparql-draft"
-_STATE_FILES = ("[0-9]*.sst", "[0-9]*.log", "MANIFEST-[0-9]*", "OPTIONS-[0-9]*")
+_DRAFT = re.compile(r"kgsparql-draft-[0-9a-f]{32}")
+_STATE_FILE = re.compile(r"\d{6,}\.(sst|log)|(MANIFEST|OPTIONS)-\d{6,}")
+
+
+def _holds_store(folder: Path) -> bool:
+    return (folder / "CURRENT").is_file() and any(folder.glob("MANIFEST-[0-9]*"))
 
 
 def existing(folder: StrPath) -> Path:
     """The folder's full path, if it holds a store."""
     path = Path(folder).resolve()
-    if not (path / "CURRENT").is_file():
+    if not _holds_store(path):
         raise StoreError(
             f"There is no store at {folder}. Check the path, or create one with "
             "`kgsparql load FILE --store DIR`."
@@ -37,7 +43,7 @@ def existing(folder: StrPath) -> Path:
 
 
 def _state_files(folder: Path) -> list[Path]:
-    return sorted(file for pattern in _STATE_FILES for file in folder.glob(pattern))
+    return sorted(file for file in folder.iterdir() if _STATE_FILE.fullmatch(file.name))
 
 
 def version(folder: Path) -> str:
@@ -84,6 +90,11 @@ def _hold(folder: Path, *, write: bool) -> Callable[[], None]:
             settle()
 
     with _guard:
+        if _open_elsewhere_in_process(folder):
+            raise StoreError(
+                f"The store at {folder} is locked: this process has it open as a "
+                "pyoxigraph.Store. Delete that object and its query results first."
+            )
         if folder not in _locks:
             access = os.O_RDWR | os.O_CREAT if os.access(folder, os.W_OK) else os.O_RDONLY
             _locks[folder] = _Lock(os.open(folder / "LOCK", access, 0o666))
@@ -102,6 +113,16 @@ def _hold(folder: Path, *, write: bool) -> Callable[[], None]:
     return release
 
 
+def _open_elsewhere_in_process(folder: Path) -> bool:
+    """Whether pyoxigraph holds the lock here, where taking it too would succeed and break it."""
+    ours = _locks[folder].descriptor if folder in _locks else None
+    for descriptor in {int(entry.name) for entry in Path("/dev/fd").iterdir()} - {ours}:
+        with suppress(OSError):
+            if os.path.samestat(os.fstat(descriptor), (folder / "LOCK").stat()):
+                return True
+    return False
+
+
 def _wait(descriptor: int, write: bool) -> bool:
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while time.monotonic() < deadline:
@@ -116,6 +137,8 @@ def _wait(descriptor: int, write: bool) -> bool:
 
 def share(folder: Path) -> Callable[[], None]:
     """Keep writers out until the returned function is called."""
+    if not os.access(folder, os.W_OK) and not (folder / "LOCK").exists():
+        return lambda: None  # a read-only copy, which no writer has opened
     return _hold(folder, write=False)
 
 
@@ -123,29 +146,67 @@ def share(folder: Path) -> Callable[[], None]:
 def staged(folder: Path) -> Iterator[Path]:
     """Yield a copy of the store, which takes its place if the block succeeds."""
     folder = folder.resolve()
-    is_new = not (folder / "CURRENT").exists()
-    if is_new and folder.exists() and not _is_free(folder):
-        raise StoreError(f"{folder} holds other files and no store. Name a new or empty folder.")
     created = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    release = _hold(folder, write=True)
-    copy = folder / _DRAFT
     try:
-        shutil.rmtree(copy, ignore_errors=True)
-        if (folder / "CURRENT").exists():
-            read_only(folder).backup(copy)
-        yield copy
-        _commit(copy, folder)
-    finally:
-        shutil.rmtree(copy, ignore_errors=True)
-        if created and not (folder / "CURRENT").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-        release()
+        if not (created or _holds_store(folder) or _is_free(folder)):
+            raise StoreError(f"{folder} is in use and holds no store. Name a new or empty folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        release = _hold(folder, write=True)
+        try:
+            _remove_drafts(folder)
+            # A new name each time: a traceback may keep a failed draft open in this process.
+            copy = folder / f"kgsparql-draft-{uuid.uuid4().hex}"
+            if _holds_store(folder):
+                _copy(folder, copy)
+            yield copy
+            _commit(copy, folder)
+        finally:
+            try:
+                _tidy(folder, created=created)
+            finally:
+                release()
+    except OSError as error:
+        raise StoreError(
+            f"Can't write to the store at {folder} ({error}). "
+            "Check the disk's free space and the folder's permissions."
+        ) from error
+
+
+def _copy(folder: Path, copy: Path) -> None:
+    read_only(folder).backup(copy)
+    # A read-only backup leaves out the write-ahead logs, which hold other programs' last writes.
+    for file in _state_files(folder):
+        if file.suffix == ".log":
+            (copy / file.name).unlink(missing_ok=True)
+            shutil.copyfile(file, copy / file.name)
 
 
 def _is_free(folder: Path) -> bool:
     """Whether a folder is empty, or holds only what a killed first load left."""
-    return folder.is_dir() and ((folder / "LOCK").exists() or not any(folder.iterdir()))
+    if not folder.is_dir():
+        return False
+    names = {file.name for file in folder.iterdir()}
+    # Only a commit moves data files in, and a draft outlasts its commit.
+    if drafts := set(filter(_DRAFT.fullmatch, names)):
+        names -= drafts | set(filter(_STATE_FILE.fullmatch, names))
+    return not names or (names == {"LOCK"} and not (folder / "LOCK").stat().st_size)
+
+
+def _remove_drafts(folder: Path) -> None:
+    if not _holds_store(folder):
+        for file in _state_files(folder):
+            file.unlink()
+    for draft in folder.iterdir():
+        if _DRAFT.fullmatch(draft.name):
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _tidy(folder: Path, *, created: bool) -> None:
+    _remove_drafts(folder)
+    if not _holds_store(folder):
+        (folder / "LOCK").unlink()
+        if created:
+            folder.rmdir()
 
 
 def _commit(copy: Path, folder: Path) -> None:

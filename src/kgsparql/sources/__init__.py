@@ -1,1 +1,5 @@
-"""Files and downloads, turned into quads in a store."""
+"""Turn files into quads, and keep the catalogue of downloadable sources."""
+
+from kgsparql.sources.loading import list_sources, load, load_into, remove_sources
+
+__all__ = ["list_sources", "load", "load_into", "remove_sources"]

@@ -1,0 +1,134 @@
+"""Add sources to a store and take them out, keeping its records true."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import quote
+
+import pyoxigraph as ox
+
+from kgsparql import progress
+from kgsparql.concepts.vocabulary import SOURCE
+from kgsparql.errors import InputError
+from kgsparql.graph import source_list, store_folder
+from kgsparql.graph.source_list import RECORDS, Source, count_triples, graph_term, graph_text
+from kgsparql.graph.store import Draft, MemoryStore, writing
+
+
+class Content(Protocol):
+    """Statements that can be read more than once."""
+
+    def graph_names(self) -> set[str]:
+        """The IRIs of the graphs that it names itself."""
+
+    def add_to(self, store: ox.Store, graph: ox.NamedNode) -> None:
+        """Add its quads, and its triples in ``graph``."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A source's description and statements, ready to be added."""
+
+    source: Source
+    contents: Sequence[Content]
+
+
+def source_iri(name: str) -> str:
+    """The IRI of a source, which is also the named graph of its triples."""
+    return SOURCE + quote(name, safe="")
+
+
+def held_sources(store: ox.Store) -> list[Source]:
+    """A store's recorded sources, then each graph that some other program put there."""
+    backend = MemoryStore(store, "the store")
+    sources = source_list.recorded_sources(backend)
+    known = {RECORDS.value, *source_list.run_graphs(backend)}
+    known.update(graph for source in sources for graph in source.graphs)
+    others = sorted(set(map(graph_text, store.named_graphs())) - known)
+    return [*sources, *(Source(graph, graph, graphs=(graph,)) for graph in others)]
+
+
+class Change:
+    """One all-or-nothing change to a store. ``sources`` is what it holds so far, by name."""
+
+    def __init__(self, draft: Draft, folder: Path) -> None:
+        self._draft, self._folder = draft, folder
+        self.sources = {source.name: source for source in held_sources(draft.store)}
+        self._moved = 0
+
+    def remove(self, names: Collection[str]) -> None:
+        """Take out sources, with all their graphs. Call it at most once, and before ``add``."""
+        gone = [self.sources.pop(name) for name in names]
+        graphs = {graph_term(graph) for source in gone for graph in source.graphs}
+        if not graphs:
+            return
+        size = count_triples(self._draft.store, graphs)
+        self._moved += size
+        # Oxigraph's remove_graph is one transaction, which takes a kilobyte of memory a quad.
+        if self._size() < 2 * size:
+            self._keep_only(set(self._draft.store.named_graphs()) - graphs)
+            return
+        with progress.bar("Removing", size, " quads") as bar:
+            for graph in graphs:
+                for quad in self._draft.store.quads_for_pattern(None, None, None, graph):
+                    self._draft.store.remove(quad)
+                    bar.update()
+                self._draft.store.remove_graph(graph)
+
+    def _keep_only(self, graphs: Collection[source_list.GraphName]) -> None:
+        original = store_folder.read_only(self._folder)
+        self._draft.store.clear()
+        names: list[source_list.GraphName | ox.DefaultGraph] = [ox.DefaultGraph(), *graphs]
+        self._draft.store.bulk_extend(
+            quad for graph in names for quad in original.quads_for_pattern(None, None, None, graph)
+        )
+
+    def _size(self) -> int:
+        return sum(source.triples or 0 for source in self.sources.values())
+
+    def add(self, delivery: Delivery) -> Source:
+        """Add a source. Where it names a graph that is there already, the two share it."""
+        source, before = delivery.source, self._graphs()
+        shared = before & {source.iri}
+        for content in delivery.contents:
+            if before:
+                shared |= before & content.graph_names()
+            content.add_to(self._draft.store, ox.NamedNode(source.iri))
+        graphs = sorted(self._graphs() - before | shared)
+        triples = count_triples(self._draft.store, [graph_term(graph) for graph in graphs])
+        if not triples:
+            raise InputError(f"{source.name} holds no statements, so nothing was changed.")
+        for other in self.sources.values():
+            if common := shared.intersection(other.graphs):
+                progress.log.warning(
+                    f"{source.name} shares the graph {min(common)} with the source {other.name}, "
+                    "and both are kept. If it is a new version of that source, remove the old one."
+                )
+        self._moved += triples
+        self.sources[source.name] = replace(source, graphs=tuple(graphs), triples=triples)
+        return self.sources[source.name]
+
+    def _graphs(self) -> set[str]:
+        return set(map(graph_text, self._draft.store.named_graphs())) - {RECORDS.value}
+
+    def _finish(self) -> None:
+        ours = [source for source in self.sources.values() if source.origins]
+        claimed = {graph for source in ours for graph in source.graphs}
+        # Another program's graph needs a record only once a source of ours shares it.
+        theirs = [s for s in self.sources.values() if not s.origins and s.iri in claimed]
+        source_list.record(self._draft.store, [*ours, *theirs])
+        # Compaction rewrites the whole store, which a small change doesn't repay.
+        if self._moved * 10 > self._size():
+            self._draft.store.flush()
+            self._draft.store.optimize()
+
+
+@contextmanager
+def changing(folder: Path) -> Iterator[Change]:
+    """Change the store in a folder, or create it."""
+    with writing(folder) as draft:
+        change = Change(draft, folder)
+        yield change
+        change._finish()

@@ -1,0 +1,94 @@
+"""Limits on what reaches Oxigraph's parsers, which crash or crawl on very deep nesting."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from pathlib import Path
+from xml.parsers import expat
+
+from kgsparql.errors import InputError
+
+MAX_DEPTH = 100
+MAX_ENTITY_BYTES = 10_000
+MAX_PROLOG_BYTES = 1 << 20
+
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+
+
+def _deepen(path: Path, depth: int, steps: Iterable[int]) -> int:
+    levels = list(accumulate(steps, lambda level, step: max(level + step, 0), initial=depth))
+    if max(levels) > MAX_DEPTH:
+        raise InputError(f"{path} is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+    return levels[-1]
+
+
+def shallow_triple_terms(path: Path, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Pass on Turtle and its kin. Of all their nesting, only triple terms are read recursively."""
+    depth, tail = 0, b""
+    for block in blocks:
+        text = tail + block
+        if depth or b"<<(" in text:
+            marks = re.findall(rb"<<\(|\)>>", text)
+            depth = _deepen(path, depth, (1 if mark == b"<<(" else -1 for mark in marks))
+        tail = text[-2:]
+        yield block
+
+
+def shallow_json(path: Path, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Pass on JSON."""
+    depth, quoted, escape = 0, False, b""
+    for block in blocks:
+        text = re.sub(rb"\\.", b"", escape + block, flags=re.DOTALL)
+        escape = b"\\" if text.endswith(b"\\") else b""
+        pieces = text.split(b'"')
+        brackets = b"".join(pieces[quoted::2]).translate(None, _NOT_BRACKETS)
+        quoted ^= len(pieces) % 2 == 0
+        depth = _deepen(path, depth, (1 if bracket in b"[{" else -1 for bracket in brackets))
+        yield block
+
+
+def sound_xml(path: Path, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Pass on XML. Oxigraph alone would take a truncated file, and expand any entity."""
+    parser = expat.ParserCreate()
+    depth, prolog, started = 0, b"", False
+
+    def enter(name: str, attributes: object) -> None:
+        nonlocal depth, started
+        if not started:
+            _check_entities(path, prolog[: parser.CurrentByteIndex])
+        depth, started = _deepen(path, depth, [1]), True
+
+    def leave(name: str) -> None:
+        nonlocal depth
+        depth -= 1
+
+    parser.StartElementHandler, parser.EndElementHandler = enter, leave
+    try:
+        for block in blocks:
+            if started:
+                parser.Parse(block)
+                yield block
+                continue
+            if len(prolog) > MAX_PROLOG_BYTES:
+                raise InputError(f"{path} has over 1 MiB before its first element. Shorten that.")
+            prolog += block
+            parser.Parse(block)
+            if started:
+                yield prolog
+        parser.Parse(b"", True)
+    except expat.ExpatError as error:
+        raise InputError(f"{path} isn't well-formed XML: {error}. Correct that line.") from error
+
+
+def _check_entities(path: Path, prolog: bytes) -> None:
+    # Oxigraph expands each entity where it is declared, even in a comment, so read them as it does.
+    sizes: dict[bytes, int] = {}
+    for declaration in prolog.split(b"<!ENTITY")[1:]:
+        name, _, value = declaration.partition(b"<")[0].strip(b" \t\r\n%").partition(b'"')
+        size = len(value) + sum(sizes.get(used, 0) for used in re.findall(rb"&([^&;]+);", value))
+        sizes[name.strip()] = size
+        if size > MAX_ENTITY_BYTES:
+            raise InputError(
+                f"{path} declares an XML entity of over {MAX_ENTITY_BYTES:,} bytes. "
+                "Write its text in place."
+            )
