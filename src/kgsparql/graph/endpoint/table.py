@@ -1,0 +1,92 @@
+"""The rows of a reply, read from SPARQL's JSON format as servers really write it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import pyoxigraph as ox
+
+from kgsparql.errors import EndpointError
+from kgsparql.graph.endpoint.rewriting import Query, fill
+from kgsparql.graph.endpoint.transport import IncompleteAnswer, Transport
+
+Term = dict[str, Any]
+Row = dict[str, Term]
+_UNBOUND = {"value": ""}
+
+
+@dataclass(frozen=True)
+class Table:
+    """``rows`` keeps the RDF terms, and ``text`` has just their IRIs or lexical forms."""
+
+    rows: list[Row]
+    text: pd.DataFrame
+
+    @classmethod
+    def of(cls, columns: list[str], rows: list[Row]) -> "Table":
+        cells = {name: [row.get(name, _UNBOUND)["value"] for row in rows] for name in columns}
+        return cls(rows, pd.DataFrame(cells, index=range(len(rows)), dtype=object))
+
+    def solutions(self) -> ox.QuerySolutions:
+        """The rows as the embedded store would give them."""
+        labels: dict[str, str] = {}
+
+        def standard(term: Term) -> Term:
+            if term.get("type") != "bnode":
+                return term
+            # Virtuoso's labels, such as nodeID://b1, aren't valid ones.
+            return {**term, "value": labels.setdefault(term["value"], f"b{len(labels)}")}
+
+        rows = [{name: standard(term) for name, term in row.items()} for row in self.rows]
+        document = json.dumps({"head": {"vars": list(self.text)}, "results": {"bindings": rows}})
+        try:
+            # Parsing is lazy, so go through the rows once while a failure can be explained.
+            all(True for _ in _parsed(document))
+        except SyntaxError as error:
+            raise EndpointError(f"The endpoint's answer isn't valid RDF: {error}") from error
+        return _parsed(document)
+
+    def triples(self, query: Query) -> ox.QueryTriples:
+        """What a CONSTRUCT query makes of these rows."""
+        store, gap = ox.Store(), "urn:kgsparql:column:"
+        for solution in self.solutions():
+            row = ox.BlankNode()
+            store.add(ox.Quad(row, ox.NamedNode(gap), row))
+            for name in self.text:
+                if (term := solution[name]) is not None:
+                    store.add(ox.Quad(row, ox.NamedNode(f"{gap}{name}"), term))
+        cells = "".join(fill("cell", column=name) for name in self.text)
+        triples = store.query(
+            query.prologue + fill("triples", template=query.template, cells=cells)
+        )
+        assert isinstance(triples, ox.QueryTriples)
+        return triples
+
+
+def _parsed(document: str) -> ox.QuerySolutions:
+    solutions = ox.parse_query_results(document, ox.QueryResultsFormat.JSON)
+    assert isinstance(solutions, ox.QuerySolutions)
+    return solutions
+
+
+def fetch(transport: Transport, text: str) -> Table:
+    """The rows of one well-formed reply, which may still be too few."""
+    body = transport.send(text).body
+    try:
+        document = json.loads(body)
+        return Table.of(document["head"]["vars"], document["results"]["bindings"])
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        words = body.decode(errors="replace")
+        if words.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
+            raise IncompleteAnswer(
+                f"{transport.address} sent an HTML page instead of results "
+                f"({transport.quote(words)}). Check that it is the URL of the SPARQL service "
+                "itself, and that it needs no login."
+            ) from None
+        # The server's error text, if there is any, starts near where the JSON stops.
+        stop = words.rfind("}", 0, getattr(error, "pos", 0)) + 1
+        raise IncompleteAnswer(
+            f"{transport.address} sent results that are cut off or aren't SPARQL JSON "
+            f"({transport.quote(words[stop:]) or 'nothing follows'})."
+        ) from None
