@@ -11,15 +11,12 @@ import pyoxigraph as ox
 from kgsparql.errors import EndpointError, InputError, UsageError
 from kgsparql.graph.backend import BatchQuery, Results
 from kgsparql.graph.endpoint import writer
-from kgsparql.graph.endpoint.reader import Reader, persist
+from kgsparql.graph.endpoint.reader import Reader
 from kgsparql.graph.endpoint.rewriting import Query, fill
 from kgsparql.graph.endpoint.settings import Settings
-from kgsparql.graph.endpoint.table import fetch
 from kgsparql.graph.endpoint.target import Target
 from kgsparql.graph.endpoint.transport import Transport
 from kgsparql.progress import log
-
-PROBE_ROWS = 20_000
 
 
 class Endpoint:
@@ -33,8 +30,7 @@ class Endpoint:
         self._settings = Settings.from_environment()
         self._target = Target.parse(url, variables=None if anonymous else "KGSPARQL")
         self._update = Target.parse(update_url, variables="KGSPARQL_UPDATE") if update_url else None
-        self._transport = Transport(self._target, self._settings)
-        self._reader = Reader(self._transport)
+        self._reader = Reader(Transport(self._target, self._settings))
         self.address = self._target.address
         self.cache_lifetime = self._settings.cache_lifetime
 
@@ -64,15 +60,11 @@ class Endpoint:
     def select_batches(
         self, query: BatchQuery, keys: Sequence[str], size: int
     ) -> Iterator[tuple[Sequence[str], pd.DataFrame]]:
-        for batch, table in self._reader.select_batches(query, keys, size):
-            yield batch, table.text
+        return self._reader.select_batches(query, keys, size)
 
     def row_cap(self) -> int | None:
-        """The most rows that the server sends in a reply, if that is below ``PROBE_ROWS``."""
-        numbers = " ".join(map(str, range(int(PROBE_ROWS**0.5) + 1)))
-        probe = fill("probe", numbers=numbers, limit=PROBE_ROWS)
-        rows = len(persist(lambda: fetch(self._transport, probe)).rows)
-        return rows if rows < PROBE_ROWS else None
+        """The most rows that the server sends in a reply, or None if a probe meets no cap."""
+        return self._reader.row_cap()
 
     def replace_graph(self, name: str, triples: Sequence[ox.Triple]) -> None:
         if self._update is None:

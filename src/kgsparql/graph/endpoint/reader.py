@@ -9,16 +9,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+import pandas as pd
+
 from kgsparql.errors import EndpointError
 from kgsparql.graph.backend import BatchQuery
-from kgsparql.graph.endpoint.rewriting import Query
-from kgsparql.graph.endpoint.table import Row, Table, fetch
+from kgsparql.graph.endpoint.replies import Replies
+from kgsparql.graph.endpoint.rewriting import Query, fill
+from kgsparql.graph.endpoint.table import Row, Table
 from kgsparql.graph.endpoint.transport import IncompleteAnswer, Transport, pause
 
 ATTEMPTS = 3
 MOST_KEYS = 2000
 MOST_ROWS = 50_000
 MOST_PAGES = 2000
+PROBE_ROWS = 20_000
 
 T = TypeVar("T")
 
@@ -28,6 +32,7 @@ class Reader:
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
+        self._replies = Replies(transport)
         self._row_limit = MOST_ROWS
         self._short_lengths: set[int] = set()
 
@@ -39,9 +44,16 @@ class Reader:
         """How many rows a query has."""
         return persist(lambda: self._count(query)).total()
 
+    def row_cap(self) -> int | None:
+        """The most rows that the server sends in a reply, if that is below ``PROBE_ROWS``."""
+        numbers = " ".join(map(str, range(int(PROBE_ROWS**0.5) + 1)))
+        probe = fill("probe", numbers=numbers, limit=PROBE_ROWS)
+        rows = len(persist(lambda: self._replies.text(probe)))
+        return rows if rows < PROBE_ROWS else None
+
     def select_batches(
         self, query: BatchQuery, keys: Sequence[str], size: int
-    ) -> Iterator[tuple[Sequence[str], Table]]:
+    ) -> Iterator[tuple[Sequence[str], pd.DataFrame]]:
         """All rows for all keys. Batches shrink after a failure, and grow while all goes well."""
         done, growth = 0, 2.0
         while done < len(keys):
@@ -57,7 +69,7 @@ class Reader:
                 continue
             except IncompleteAnswer:
                 if len(batch) == 1:
-                    yield batch, self.select(Query.parse(query(batch)))
+                    yield batch, self.select(Query.parse(query(batch))).text
                     done += 1
                 pause(1)
                 size, growth = max(1, len(batch) // 3), 1.25
@@ -73,21 +85,21 @@ class Reader:
             )
         return counts
 
-    def _batch(self, query: BatchQuery, keys: Sequence[str], counts: Counter[str]) -> Table:
+    def _batch(self, query: BatchQuery, keys: Sequence[str], counts: Counter[str]) -> pd.DataFrame:
         parsed = Query.parse(query(keys))
         expected = Counter({key: counts[key] for key in keys})
         if expected.total() > self._row_limit:
-            return self._paged(parsed, expected.total())
-        table = fetch(self._transport, parsed.text)
-        if Counter(table.text.get(parsed.first_variable, ())) == expected:
-            return table
-        if self._reveals_cap(len(table.rows), expected.total()):
+            return self._paged(parsed, expected.total()).text
+        rows = self._replies.text(parsed.text)
+        if parsed.first_variable in rows and Counter(rows[parsed.first_variable]) == expected:
+            return rows
+        if self._reveals_cap(len(rows), expected.total()):
             raise _RowCap
-        raise self._mismatch(len(table.rows), expected.total())
+        raise self._mismatch(len(rows), expected.total())
 
     def _whole(self, query: Query) -> Table:
         # The query goes first, so that the server's complaints are about the user's own text.
-        table = fetch(self._transport, query.text)
+        table = self._replies.table(query.text)
         total = self._count(query).total()
         if len(table.rows) == total:
             return table
@@ -97,7 +109,7 @@ class Reader:
         return self._paged(query, total)
 
     def _count(self, query: Query, *by: str) -> Counter[str]:
-        rows = fetch(self._transport, query.counted(*by)).text
+        rows = self._replies.text(query.counted(*by))
         numbers = [str(number) for number in rows.get("kgsparql_rows", ())]
         marks = [bool(mark) for mark in rows.get("kgsparql_end", ())]
         if marks != [False] * (len(numbers) - 1) + [True] or not all(map(str.isdecimal, numbers)):
@@ -111,7 +123,7 @@ class Reader:
         return counts
 
     def _paged(self, query: Query, total: int) -> Table:
-        columns = list(fetch(self._transport, query.head()).text)
+        columns = list(self._replies.table(query.head()).text.columns)
         rows: list[Row] = []
         limit = self._row_limit
         while len(rows) < total:
@@ -121,7 +133,7 @@ class Reader:
                     f"{self._transport.address}. Ask for less, or load the graph into a store."
                 )
             try:
-                page = fetch(self._transport, query.page(columns, len(rows), limit)).rows
+                page = self._replies.table(query.page(columns, len(rows), limit)).rows
             except IncompleteAnswer:
                 if limit < 10:
                     raise
@@ -138,7 +150,7 @@ class Reader:
         if any(term.get("type") == "bnode" for row in rows for term in row.values()):
             raise EndpointError(
                 f"The answer is longer than the row cap of {self._transport.address}, and its "
-                "blank nodes can't be matched between pages. Leave them out with FILTER(!isBlank())."
+                "blank nodes can't be matched between pages. Filter them out with isBlank()."
             )
         # Pages that overlap hide as many rows as they repeat.
         distinct = len({json.dumps(row, sort_keys=True) for row in rows})

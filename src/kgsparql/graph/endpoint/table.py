@@ -1,4 +1,4 @@
-"""The rows of a reply, read from SPARQL's JSON format as servers really write it."""
+"""Rows of RDF terms, spelt as in SPARQL's JSON format."""
 
 import json
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ import pyoxigraph as ox
 
 from kgsparql.errors import EndpointError
 from kgsparql.graph.endpoint.rewriting import Query, fill
-from kgsparql.graph.endpoint.transport import IncompleteAnswer, Transport
 
 Term = dict[str, Any]
 Row = dict[str, Term]
@@ -68,25 +67,3 @@ def _parsed(document: str) -> ox.QuerySolutions:
     solutions = ox.parse_query_results(document, ox.QueryResultsFormat.JSON)
     assert isinstance(solutions, ox.QuerySolutions)
     return solutions
-
-
-def fetch(transport: Transport, text: str) -> Table:
-    """The rows of one well-formed reply, which may still be too few."""
-    body = transport.send(text).body
-    try:
-        document = json.loads(body)
-        return Table.of(document["head"]["vars"], document["results"]["bindings"])
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        words = body.decode(errors="replace")
-        if words.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
-            raise IncompleteAnswer(
-                f"{transport.address} sent an HTML page instead of results "
-                f"({transport.quote(words)}). Check that it is the URL of the SPARQL service "
-                "itself, and that it needs no login."
-            ) from None
-        # The server's error text, if there is any, starts near where the JSON stops.
-        stop = words.rfind("}", 0, getattr(error, "pos", 0)) + 1
-        raise IncompleteAnswer(
-            f"{transport.address} sent results that are cut off or aren't SPARQL JSON "
-            f"({transport.quote(words[stop:]) or 'nothing follows'})."
-        ) from None

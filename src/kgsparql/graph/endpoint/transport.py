@@ -17,7 +17,7 @@ from importlib.metadata import version
 from urllib.error import URLError
 from urllib.parse import quote
 
-from SPARQLWrapper import JSON, POST, SPARQLWrapper
+from SPARQLWrapper import POST, SPARQLWrapper
 
 from kgsparql.errors import EndpointError
 from kgsparql.graph.endpoint.settings import Settings
@@ -51,7 +51,7 @@ class Reply:
 
 
 class _Protocol(SPARQLWrapper):
-    """Encodes requests. Left to send them, it would lose queries and leak passwords on redirects."""
+    """Only encodes requests: on a redirect, its own sending loses queries and leaks passwords."""
 
     def request(self, text: str, *, update: bool) -> urllib.request.Request:
         self.setMethod(POST)  # Servers cut long GET queries without a word.
@@ -82,13 +82,13 @@ class Transport:
         self._opener.add_handler(urllib.request.HTTPHandler())
         self._opener.add_handler(urllib.request.HTTPSHandler())
 
-    def send(self, text: str, *, update: bool = False) -> Reply:
+    def send(self, text: str, *, accept: str, update: bool = False) -> Reply:
         """The successful reply to a query or an update."""
         with self._turn:
             failures = 0
             while True:
                 try:
-                    return self._checked(self._follow(text, update))
+                    return self._checked(self._follow(text, accept, update))
                 except _Busy as busy:
                     failures += 1
                     if busy.wait > LONGEST_PAUSE_SECONDS:
@@ -108,10 +108,11 @@ class Transport:
         printable = "".join(c if c.isprintable() else " " for c in self._target.scrub(words)[:2000])
         return " ".join(printable.split())[:300]
 
-    def _follow(self, text: str, update: bool) -> Reply:
+    def _follow(self, text: str, accept: str, update: bool) -> Reply:
         target = self._target
         for _ in range(REDIRECTS + 1):
-            protocol = _Protocol(target.url, returnFormat=JSON, agent=self._agent)
+            protocol = _Protocol(target.url, agent=self._agent)
+            protocol.addCustomHttpHeader("Accept", accept)
             protocol.addCustomHttpHeader("Accept-Encoding", "gzip")
             if target.authorization:
                 protocol.addCustomHttpHeader("Authorization", target.authorization)

@@ -25,7 +25,7 @@ def replace_graph(transport: Transport, graph: ox.NamedNode, triples: Sequence[o
             fill("mark", graph=graph, marker=_line(marker), others=len(content)),
         ]
     for update in updates:
-        persist(partial(transport.send, update, update=True))
+        persist(partial(transport.send, update, accept="*/*", update=True))
 
 
 def _line(triple: ox.Triple) -> str:
