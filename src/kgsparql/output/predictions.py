@@ -45,15 +45,8 @@ _NOT_PARTS = {*COLUMNS, *_COUNTS, *_FLAGS, *_AS_THEY_ARE}
 
 
 def run_node(ranking: Ranking, base: str) -> ox.NamedNode:
-    """A name that depends on the inputs and the results, but not on the time or on any path."""
-    run = ranking.run
-    inputs = (
-        run.software,
-        ranking.model.checksum,
-        sorted(run.queries.items()),
-        sorted(source.iri for source in run.sources),
-        sorted(ranking.iris.items()),
-    )
+    """A name that depends on the model and the results, but not on the time or on any path."""
+    inputs = ranking.run.software, ranking.model.checksum, sorted(ranking.iris.items())
     evidence = [
         (pair, f"{piece.fall:.9g}", piece.via, piece.edges, piece.precedent)
         for pair in sorted(ranking.evidence)

@@ -12,10 +12,6 @@ from kgsparql.output.terms import describe, digest, node
 from kgsparql.ranking.results import Ranking, Run
 
 
-def _link_or_text(text: str) -> ox.NamedNode | str:
-    return node(text) if is_iri(text) else text
-
-
 def _software(iri: ox.NamedNode, version: str) -> Iterator[ox.Triple]:
     facts = {"dct:title": "kgsparql", "dct:hasVersion": version}
     return describe(iri, "prov:SoftwareAgent mls:Software", facts)
@@ -34,15 +30,20 @@ def _graph(iri: ox.NamedNode, run: Run) -> Iterator[ox.Triple]:
     }
     yield from describe(iri, "void:Dataset prov:Entity", facts)
     for part, source in parts.items():
+        licence = node(source.licence if is_iri(source.licence) else f"{part.value}-licence")
         facts = {
             "prov:specializationOf": node(source.iri),
             "dct:title": source.name,
             "void:triples": source.triples,
-            "dct:license": _link_or_text(source.licence),
+            "dct:license": licence if source.licence else None,
             "dct:bibliographicCitation": source.citation,
-            "dct:source": [_link_or_text(origin) for origin in source.origins],
+            "dct:source": [node(origin) for origin in source.origins],
+            "kgs:checksum": list(source.checksums),
+            "kgs:source": [node(graph) for graph in source.graphs],
         }
         yield from describe(part, "void:Dataset prov:Entity", facts)
+        if source.licence and not is_iri(source.licence):
+            yield from describe(licence, "dct:LicenseDocument", {"dct:title": source.licence})
 
 
 def _evaluations(iri: ox.NamedNode, model: Model, base: str) -> Iterator[ox.Triple]:

@@ -7,17 +7,18 @@ import pyoxigraph as ox
 
 from kgsparql.concepts.identifiers import is_iri
 from kgsparql.concepts.vocabulary import BASE
-from kgsparql.errors import UsageError
+from kgsparql.errors import InputError, UsageError
 from kgsparql.files import StrPath, atomic
+from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.runs import find_run, run_triples
+from kgsparql.output.extensions import check_path
 from kgsparql.output.predictions import Describer, numbered_rows, run_node
 from kgsparql.output.provenance import provenance
-from kgsparql.output.terms import PREFIXES, describe, node
+from kgsparql.output.terms import PREFIXES, describe, node, term
 from kgsparql.ranking.results import Ranking
 
 if TYPE_CHECKING:
     import rdflib
-
-    from kgsparql.graph.knowledge_graph import KnowledgeGraph
 
 
 def check_base(base: str | None) -> str:
@@ -59,7 +60,7 @@ def _syntax(path: StrPath) -> ox.RdfFormat:
     return syntax
 
 
-def write_run(triples: Iterable[ox.Triple], path: StrPath, run: ox.NamedNode) -> None:
+def _write_run(triples: Iterable[ox.Triple], path: StrPath, run: ox.NamedNode) -> None:
     """Write a run, as a named graph where the format has them."""
     serialise(in_graph(triples, run) if _syntax(path).supports_datasets else triples, path, run)
 
@@ -67,7 +68,19 @@ def write_run(triples: Iterable[ox.Triple], path: StrPath, run: ox.NamedNode) ->
 def write_rdf(ranking: Ranking, path: StrPath, base: str) -> None:
     """Write a ranking as Turtle, TriG, N-Triples, N-Quads or JSON-LD."""
     run = run_node(ranking, base)
-    write_run(_triples(ranking, run, base), path, run)
+    _write_run(_triples(ranking, run, base), path, run)
+
+
+def export_run(graph: KnowledgeGraph, run: str, path: StrPath) -> None:
+    """Write a stored run to an RDF file. ``run`` is its IRI, or the last part of that."""
+    check_path(path, "run")
+    iri, complete = find_run(graph, run)
+    if not complete:
+        raise InputError(f"The run {iri} was cut short. Delete it, or rank again.")
+    marker = node(iri), term("prov:endedAtTime")
+    triples = run_triples(graph, iri)
+    triples.sort(key=lambda triple: ((triple.subject, triple.predicate) == marker, str(triple)))
+    _write_run(triples, path, node(iri))
 
 
 def to_rdf(ranking: Ranking, *, base: str | None = None) -> "rdflib.Dataset":
@@ -84,7 +97,7 @@ def to_rdf(ranking: Ranking, *, base: str | None = None) -> "rdflib.Dataset":
     return dataset
 
 
-def write_back(ranking: Ranking, graph: "KnowledgeGraph", *, base: str | None = None) -> str:
+def write_back(ranking: Ranking, graph: KnowledgeGraph, *, base: str | None = None) -> str:
     """Store the ranking in a named graph of its own, and give that graph's IRI."""
     base = check_base(base)
     run = run_node(ranking, base)

@@ -14,12 +14,6 @@ from kgsparql.ranking.results import Ranking
 _NAME_WIDTH = 40
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
-    return "" if value is None else wording.printable(str(value))
-
-
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
@@ -34,17 +28,12 @@ def format_table(frame: pd.DataFrame) -> str:
     columns = []
     for heading, column in frame.items():
         values = column.astype(object).where(column.notna(), None)
-        cells = [_cell(heading), *map(_cell, values)]
+        cells = [wording.figure(heading), *map(wording.figure, values)]
         width = max(map(_width, cells))
         cells.insert(1, "-" * width)
         pad = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
         columns.append([pad(cell, width + len(cell) - _width(cell)) for cell in cells])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
-
-
-def _remarks(row: dict[str, Any]) -> str:
-    thin = "thin evidence" if row.get("thin_evidence") else ""
-    return "; ".join(filter(None, [row["known_status"], row.get("warning"), thin, row["note"]]))
 
 
 def _short(name: str) -> str:
@@ -62,7 +51,7 @@ def _scored(rows: pd.DataFrame) -> str:
         )
         shown["rank range"] = low + "-" + high
     shown["intermediates"] = rows["intermediates"].astype("Int64")
-    shown["remarks"] = [_remarks(row) for row in records(rows)]
+    shown["remarks"] = [wording.remarks(row) for row in records(rows)]
     return format_table(shown if shown["remarks"].any() else shown.drop(columns="remarks"))
 
 
@@ -81,7 +70,10 @@ def _disease_blocks(rows: pd.DataFrame, limit: int) -> Iterator[str]:
     if len(scored):
         yield _scored(scored.head(limit))
     if len(unscored):
-        lines = [f"  {_titled(r, 'drug')}: {_cell(_remarks(r))}" for r in records(unscored[:5])]
+        lines = [
+            f"  {_titled(r, 'drug')}: {wording.figure(wording.remarks(r))}"
+            for r in records(unscored[:5])
+        ]
         if len(unscored) > len(lines):
             lines.append(f"  and {len(unscored) - len(lines):,} more, which -o FILE lists")
         yield "\n".join([f"No score for {len(unscored):,}:", *lines])
@@ -98,22 +90,34 @@ def format_evidence(ranking: Ranking) -> str:
     """Each row's score, and the paths and precedents that made it, with their sources."""
     blocks = []
     for row in records(ranking.table):
-        score = "no score" if row["score"] is None else f"score {_cell(row['score'])}"
+        score = "no score" if row["score"] is None else f"score {wording.figure(row['score'])}"
         lines = [f"{_titled(row, 'drug')} for {_titled(row, 'disease')}: {score}"]
-        for part, meaning in ranking.model.scorer.meanings.items():
-            if part != "score" and row.get(part) is not None:
-                text = f"{part} = {_cell(row[part])}. {meaning}"
+        for part, meaning in wording.parts(ranking).items():
+            if row[part] is not None:
+                text = f"{part} = {wording.figure(row[part])}. {meaning}"
                 lines += textwrap.wrap(text, 98, initial_indent="  ", subsequent_indent="    ")
-        if remarks := _remarks(row):
-            lines.append(f"  Note: {remarks}")
+        notes = [wording.remarks(row), *wording.caveats(ranking, row)]
+        lines += [f"  Note: {note}" for note in notes if note]
         pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
         if pieces:
             lines += ["", "   fall  evidence (fall: how far the score drops without it)"]
         for piece in pieces:
             summary = wording.summary(ranking, ranking.iris[row["drug"]], piece)
-            lines.append(f"{_cell(float(piece.fall)):>7}  {summary}")
+            lines.append(f"{wording.figure(float(piece.fall)):>7}  {summary}")
             for edge in piece.edges:
                 sources = ", ".join(wording.source_names(ranking, edge)) or "no named source"
                 lines.append(f"{'':11}{wording.statement(ranking, edge)}  [{sources}]")
         blocks.append("\n".join(map(wording.printable, lines)))
     return "\n\n".join(blocks)
+
+
+def format_runs(runs: pd.DataFrame) -> str:
+    """The table of stored runs."""
+    if runs.empty:
+        return "No runs are stored. `kgsparql rank --write-back` stores one."
+    others = runs["diseases"].map(lambda count: f" and {count - 1:,} more" if count > 1 else "")
+    shown = runs.assign(
+        time=runs["time"].str[:19].where(runs["complete"], "cut short"),
+        disease=runs["first_disease"].map(_short) + others,
+    )
+    return format_table(shown[["run", "time", "method", "predictions", "disease"]])

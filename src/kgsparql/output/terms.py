@@ -15,7 +15,7 @@ from kgsparql.concepts.vocabulary import BIOLINK, KGS, RDF, SKOS
 PREFIXES = {
     "biolink": BIOLINK,
     "dct": "http://purl.org/dc/terms/",
-    "infores": "https://w3id.org/information-resource-registry/",
+    "infores": "https://w3id.org/biolink/infores/",
     "kgs": KGS,
     "mls": "http://www.w3.org/ns/mls#",
     "np": "http://www.nanopub.org/nschema#",

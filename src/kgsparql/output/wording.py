@@ -1,6 +1,7 @@
 """The plain words for columns, concepts and evidence, shared by every format."""
 
 import re
+from typing import Any
 
 from kgsparql.concepts.identifiers import compact, local_name
 from kgsparql.methods.scorer import Edge, Evidence
@@ -8,11 +9,58 @@ from kgsparql.ranking.results import Concept, Ranking
 
 # Control characters, line separators, and the marks that reorder the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_STOPPED = ("terminated", "withdrawn", "suspended")
 
 
 def printable(text: str) -> str:
     """One line of text that can't steer a terminal, or break an XML document."""
     return _UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+
+
+def figure(value: object) -> str:
+    """A cell as it is shown: three decimals, or two digits of a smaller number."""
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+    return "" if value is None else printable(str(value))
+
+
+def heading(column: str) -> str:
+    """A column's name as words."""
+    return column.replace("_", " ").capitalize()
+
+
+def parts(ranking: Ranking) -> dict[str, str]:
+    """The meaning of each column that the method gives beside the score, but for its flags."""
+    meanings = ranking.model.scorer.meanings
+    shown = ("score", "rank_low", "rank_high", "thin_evidence", "warning")
+    return {
+        name: meanings[name] for name in meanings if name in ranking.table and name not in shown
+    }
+
+
+def tags(row: dict[str, Any]) -> list[tuple[str, str]]:
+    """What a reader should know of a row, each remark with its kind."""
+    status = row["known_status"] or ""
+    remarks = {
+        "trial" if status.lower() in _STOPPED else "known": status,
+        "warning": row.get("warning"),
+        "thin": row.get("thin_evidence") and "thin evidence",
+        "note": row["note"],
+    }
+    return [(kind, text) for kind, text in remarks.items() if text]
+
+
+def remarks(row: dict[str, Any]) -> str:
+    """The same, on one line."""
+    return "; ".join(text for _, text in tags(row))
+
+
+def caveats(ranking: Ranking, row: dict[str, Any]) -> list[str]:
+    """Sentences that a reader of a scored row's evidence must not miss."""
+    pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
+    if pieces and pieces[0].precedent and not pieces[0].via:
+        return ["This score rests mostly on the drug's history, not on paths in the graph."]
+    return []
 
 
 def concept(ranking: Ranking, iri: str) -> Concept:

@@ -1,0 +1,34 @@
+"""The report of an evaluation."""
+
+from markupsafe import Markup
+
+from kgsparql.evaluation.results import BASELINES, Evaluation, split_label
+from kgsparql.output.evaluation_text import wide
+from kgsparql.output.report.templates import render
+
+
+def split_tables(evaluation: Evaluation) -> list[dict[str, object]]:
+    """The title, verdict and table of each split."""
+    return [
+        {
+            "title": split_label(split),
+            "verdict": evaluation.verdicts.get(split, ""),
+            "table": wide(evaluation.table, split),
+        }
+        for split in evaluation.table["split"].unique()
+    ]
+
+
+def evaluation_page(evaluation: Evaluation) -> str:
+    """The whole page, with its plots inline."""
+    from kgsparql.output import plots
+
+    models = set(evaluation.table["model"])
+    figures = plots.figures(evaluation)
+    return render(
+        "evaluation.html",
+        evaluation=evaluation,
+        splits=split_tables(evaluation),
+        baselines={name: meaning for name, meaning in BASELINES.items() if name in models},
+        plots={caption: Markup(plots.svg(figure)) for caption, figure in figures.items()},
+    )

@@ -1,0 +1,68 @@
+"""How a model did on unseen diseases, in words for a reader who doesn't know the metrics."""
+
+from dataclasses import dataclass
+
+from kgsparql.evaluation.verdict import main_model, verdict
+from kgsparql.methods.model import Model
+
+_BASELINES = {
+    "approval-count": "No graph: most approvals first",
+    "approval-rate": "No graph: best trial record first",
+}
+_STANDINGS = {
+    "ahead": "Better than every rule of thumb.",
+    "level": "Not clearly better than a rule of thumb.",
+    "behind": "Worse than a rule of thumb.",
+}
+_UNJUDGED = "There were too few diseases to tell."
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One question, and the share that the model and each baseline got right."""
+
+    title: str
+    explanation: str
+    answer: str
+    bars: list[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class Trust:
+    """The verdict, and the figures behind it."""
+
+    verdict: str
+    measures: list[Measure]
+
+
+def _question(metric: str) -> tuple[str, str] | None:
+    if metric.startswith("recall@"):
+        top = metric.removeprefix("recall@")
+        share = f"The share of a disease's approved drugs that came in its top {top} ({metric})."
+        return "Does it find the right drugs?", share
+    if metric == "within_auroc":
+        return "Does it tell success from failure?", (
+            "How often an approved drug outscored one whose trial for the same disease was "
+            "stopped (within-disease AUROC). Chance is 50%."
+        )
+    return None
+
+
+def trust(model: Model) -> Trust | None:
+    """None for a model that wasn't tested on unseen diseases."""
+    if model.evaluation is None or not (model.evaluation["split"] == "disease").any():
+        return None
+    figures = model.evaluation[model.evaluation["split"] == "disease"].dropna(subset="mean")
+    own = main_model(figures["model"])
+    # Of several cut-offs for recall, the last stays: it is the one that the verdict is about.
+    measures = {}
+    for metric, rows in figures.groupby("metric", sort=False):
+        means = dict(zip(rows["model"], rows["mean"], strict=True))
+        others = [(label, means[name]) for name, label in _BASELINES.items() if name in means]
+        if own in means and (question := _question(str(metric))):
+            answer = _STANDINGS.get(rows.set_index("model")["standing"][own], _UNJUDGED)
+            bars = [("This model", means[own]), *others]
+            measures[question[0]] = Measure(*question, answer, bars)
+    return Trust(
+        verdict(model.evaluation, "disease"), sorted(measures.values(), key=lambda m: m.title)
+    )
