@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import AUTHORS_TABLE, cli, shared
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -25,3 +27,19 @@ def private_home(tmp_path_factory):
         patch.setenv("KGSPARQL_CACHE", str(home / "cache"))
         patch.setenv("KGSPARQL_MIRROR", str(home / "no-mirror"))
         yield
+
+
+@pytest.fixture(scope="session")
+def open_store(tmp_path_factory):
+    """The open graph in a store, for reading only."""
+    folder = tmp_path_factory.mktemp("open") / "store"
+    cli("load", shared("graphs/open-graph.nq.gz"), "--store", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def authors_model(tmp_path_factory):
+    """The paper's forest, trained on its authors' feature table."""
+    file = tmp_path_factory.mktemp("authors") / "paper.model"
+    cli("train", "--features", shared(AUTHORS_TABLE), "-o", file)
+    return file

@@ -46,12 +46,18 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def check_folder(path: StrPath) -> None:
+    """Refuse a file to write whose folder doesn't exist."""
+    folder = Path(path).resolve().parent
+    if not folder.is_dir():
+        raise InputError(f"Can't write {path}: create the folder {folder} first.")
+
+
 @contextmanager
 def atomic(path: StrPath) -> Iterator[Path]:
     """Yield a path to write to, which replaces ``path`` only if the block succeeds."""
+    check_folder(path)
     target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"Can't write {path}: create the folder {target.parent} first.")
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
     try:
         yield draft

@@ -1,5 +1,6 @@
 """Everything that a method sees of a graph: the edges of some concepts, and the types around."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -71,3 +72,9 @@ class Neighbourhoods:
     def around(self, concepts: Iterable[str]) -> "Neighbourhoods":
         """The same, with only the edges of these concepts."""
         return replace(self, edges=self.edges[self.edges["concept"].isin(set(concepts))])
+
+    def checksum(self) -> str:
+        """Equal for equal contents, in whatever order a backend gave the edges."""
+        edges = int(pd.util.hash_pandas_object(self.edges, index=False).sum())
+        rest = [sorted(part.items()) for part in (self.types, self.parents, self.roles)]
+        return hashlib.sha256(repr((edges, rest, sorted(self.blocked))).encode()).hexdigest()

@@ -22,16 +22,17 @@ _NOT_CODE = (
     r'|"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)*\'|<[^<>"{}|^`\\\s]*>|\\.|#[^\n]*'
 )
 _PARAMETER = re.compile(
-    rf"{_NOT_CODE}|(?P<within>\(\s*)?\?_(?P<name>[A-Za-z][A-Za-z0-9]*)(?:_(?P<kind>\w+))?", re.DOTALL
+    rf"{_NOT_CODE}|(?P<within>\(\s*)?\?_(?P<name>[A-Za-z][A-Za-z0-9]*)(?:_(?P<kind>\w+))?",
+    re.DOTALL,
 )
-_KINDS = ("iri", "literal", "integer", "number")
+_KINDS = ("iri", "literal", "integer", "number", "spellings")
 # Stands for an empty list, which Virtuoso rejects in VALUES and IN.
 _NOTHING = "<urn:kgsparql:nothing>"
 
 
 def code_of(text: str) -> str:
     """A query with its strings, IRIs and comments blanked out."""
-    return re.sub(_NOT_CODE, " ", text, flags=re.DOTALL)
+    return re.sub(_NOT_CODE, lambda match: " " * len(match[0]), text, flags=re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class NamedQuery:
         """The query with a term, or a list of terms, in place of each parameter.
 
         A list right after ``(`` gets commas, as ``IN`` needs; elsewhere spaces, for ``VALUES``.
+        The kind ``spellings`` gives each text plain, typed and in each of ``languages``.
         Values that the query has no parameter for are ignored.
         """
         values = {**self.defaults, **values}
@@ -66,10 +68,24 @@ class NamedQuery:
                 return "" if match[0].startswith("#") else match[0]
             value, kind = values[match["name"]], match["kind"] or "literal"
             items = [value] if isinstance(value, str | int | float) else value
-            terms = (", " if match["within"] else " ").join(_term(item, kind) for item in items)
-            return (match["within"] or "") + (terms or _NOTHING)
+            terms = [_term(item, kind) for item in items]
+            if kind == "spellings":
+                terms = [term + suffix for term in terms for suffix in _suffixes(values)]
+            joined = (", " if match["within"] else " ").join(terms)
+            return (match["within"] or "") + (joined or _NOTHING)
 
         return _PARAMETER.sub(substitute, self.text).strip()
+
+
+def _suffixes(values: Mapping[str, Value]) -> list[str]:
+    """What may follow the quotes of a name: nothing, its datatype, or a language."""
+    languages = values.get("languages", ())
+    tags = [languages] if isinstance(languages, str | int | float) else languages
+    try:
+        checked = [ox.Literal("", language=str(tag)).language for tag in tags]
+    except ValueError as error:
+        raise InputError(f"The languages {tags} aren't all language tags: {error}") from error
+    return ["", "^^<http://www.w3.org/2001/XMLSchema#string>", *(f"@{tag}" for tag in checked)]
 
 
 def _term(value: str | int | float, kind: str) -> str:
@@ -81,8 +97,10 @@ def _term(value: str | int | float, kind: str) -> str:
         if kind == "number":
             return str(ox.Literal(f"{Decimal(str(value)):f}", datatype=_DECIMAL))
         # Some servers expand \u escapes before they parse, so keep "\" and "u" apart.
-        return str(ox.Literal(str(value))).replace("\\\\u", "\\\\\\u0075").replace(
-            "\\\\U", "\\\\\\u0055"
+        return (
+            str(ox.Literal(str(value)))
+            .replace("\\\\u", "\\\\\\u0075")
+            .replace("\\\\U", "\\\\\\u0055")
         )
     except (ValueError, ArithmeticError) as error:
         raise InputError(f"{value!r} isn't a valid {kind}: {error}") from error

@@ -1,7 +1,8 @@
 """A fitted scorer, with the record of what it was trained on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -26,6 +27,7 @@ class Training:
     dropped: Mapping[str, int]
     # What the graph looked like, to tell whether another is like it: see ``methods.likeness``.
     signature: Mapping[str, float]
+    probes: Sequence[Mapping[str, Any]] = ()
 
 
 @dataclass(frozen=True, eq=False)

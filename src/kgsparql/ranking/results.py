@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from importlib import import_module
 
 import pandas as pd
 
@@ -73,3 +74,7 @@ class Ranking:
     unmapped: pd.DataFrame
     model: Model
     run: Run
+
+    def _repr_html_(self) -> str:
+        # Notebooks call this by name, so the output layer is found by name too.
+        return str(import_module("kgsparql.output.report").notebook_html(self))

@@ -1,0 +1,77 @@
+"""The command line. Commands import their work when they run, so that ``--help`` is quick."""
+
+import logging
+import re
+from importlib import import_module
+from typing import Any
+
+import click
+
+from kgsparql.errors import KgsparqlError, UsageError
+
+# Each is the command of that name in the module of that name, in the order of use.
+COMMANDS = (
+    "fetch",
+    "load",
+    "sources",
+    "search",
+    "rank",
+    "train",
+    "evaluate",
+    "features",
+    "query",
+    "runs",
+    "validate",
+)
+
+
+def _plain(message: object) -> str:
+    """Messages quote files and graphs, whose text must not steer the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", str(message))
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(_plain(record.getMessage()), err=True)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"kgsparql.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(_plain(error)) from error
+        except KgsparqlError as error:
+            raise click.ClickException(_plain(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            advice = "Check the path, its permissions and the free space."
+            raise click.ClickException(_plain(f"{error}. {advice}")) from error
+        except MemoryError as error:
+            advice = "Use --store rather than --graph, or fewer diseases at once."
+            raise click.ClickException(f"Out of memory. {advice}") from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kgsparql")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress, and no notes but warnings.")
+@click.pass_context
+def main(ctx: click.Context, quiet: bool) -> None:
+    """Rank drugs for a disease from an RDF knowledge graph.
+
+    Try: kgsparql rank ADPKD --example
+    """
+    log, notes = logging.getLogger("kgsparql"), _Notes()
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    log.addHandler(notes)
+    ctx.call_on_close(lambda: log.removeHandler(notes))

@@ -1,0 +1,241 @@
+"""The options that several commands share."""
+
+import functools
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+from kgsparql.methods import classifiers, registry
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from kgsparql.graph.knowledge_graph import KnowledgeGraph
+    from kgsparql.methods.model import Model
+    from kgsparql.ranking.training import Settings
+
+Command = Callable[..., None]
+FILE = click.Path(dir_okay=False, path_type=Path)
+SEED = click.IntRange(0, 2**31 - 1)
+
+
+@dataclass(frozen=True)
+class GraphChoice:
+    """The GRAPH of a command line."""
+
+    store: Path | None
+    endpoint: str | None
+    graph_files: tuple[Path, ...]
+    example: bool
+    update_endpoint: str | None
+    profile: str | None
+    lens: Path | None
+    refresh: bool
+
+    @property
+    def is_given(self) -> bool:
+        """Whether any graph was named. If none was, the default store serves."""
+        return any((self.store, self.endpoint is not None, self.graph_files, self.example))
+
+    def open(self) -> "KnowledgeGraph":
+        """The graph, which is closed when the command ends."""
+        if sum(map(bool, (self.store, self.endpoint, self.graph_files, self.example))) > 1:
+            raise click.UsageError("Give only one of --store, --endpoint, --graph and --example.")
+        if self.update_endpoint and not self.endpoint:
+            raise click.UsageError("--update-endpoint goes with --endpoint.")
+        from kgsparql.sources import opening
+
+        options = opening.GraphOptions(profile=self.profile, lens=self.lens, refresh=self.refresh)
+        if self.endpoint is not None:
+            graph = opening.open_endpoint(self.endpoint, update_url=self.update_endpoint, **options)
+        elif self.graph_files:
+            graph = opening.open_graph(self.graph_files, **options)
+        elif self.example:
+            graph = opening.open_example(**options)
+        else:
+            graph = opening.open_store(self.store, **options)
+        return click.get_current_context().with_resource(graph)
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """A model file, or what to train one on."""
+
+    reference: Path | None
+    method: str | None
+    classifier: str | None
+    seed: int | None
+    stops: Literal["all", "efficacy-safety"] | None
+    without: tuple[tuple[str, str], ...]
+    model: Path | None = None
+
+    @property
+    def settings(self) -> "Settings":
+        """The training options."""
+        from kgsparql.ranking.training import Settings
+
+        return Settings(
+            self.method, self.classifier, self.seed or 0, self.stops or "all", self.without
+        )
+
+    def get(self, graph: "KnowledgeGraph") -> "Model":
+        """Read the model, or train it."""
+        if self.model is None:
+            from kgsparql.ranking.training import train
+
+            return train(graph, self.reference, self.settings)
+        for name in ("reference", "classifier", "seed", "stops", "without"):
+            if getattr(self, name) not in (None, ()):
+                raise click.UsageError(f"--{name} is for training. Give either it or --model.")
+        from kgsparql.methods.model_file import load_model
+
+        model = load_model(self.model)
+        if self.method not in (None, model.scorer.method):
+            raise click.UsageError(
+                f"{self.model} holds the {model.scorer.method} method. Drop --method."
+            )
+        return model
+
+
+def _bundle(
+    name: str, kind: type, *options: Callable[[Command], Command]
+) -> Callable[[Command], Command]:
+    """A decorator that adds options and hands their values over as one object."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def bundled(**values: Any) -> None:
+            chosen = {f.name: values.pop(f.name) for f in fields(kind) if f.name in values}
+            command(**values, **{name: kind(**chosen)})
+
+        decorated: Command = bundled
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+graph_options = _bundle(
+    "graph",
+    GraphChoice,
+    click.option(
+        "--store",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="A store made by load or fetch. With no graph named, the default store.",
+    ),
+    click.option(
+        "--endpoint", metavar="URL", help="A SPARQL endpoint, or a name such as wikidata."
+    ),
+    click.option(
+        "--graph", "graph_files", type=FILE, multiple=True, help="A file, read into memory."
+    ),
+    click.option("--example", is_flag=True, help="The small example that ships with kgsparql."),
+    click.option("--update-endpoint", metavar="URL", help="Where the endpoint takes updates."),
+    click.option("--profile", metavar="NAME|FILE", help="How the graph spells edges and types."),
+    click.option("--lens", type=FILE, help="Concepts to treat as one: SSSOM, or two columns."),
+    click.option("--refresh", is_flag=True, help="Ask the graph again instead of the cache."),
+)
+
+_TRAINING = (
+    click.option(
+        "--reference", type=FILE, help="Known outcomes: RepoDB, or drug, disease, status."
+    ),
+    click.option(
+        "--method",
+        type=click.Choice(list(registry.METHODS), case_sensitive=False),
+        help=f"[default: {registry.DEFAULT}]",
+    ),
+    click.option(
+        "--classifier",
+        type=click.Choice(classifiers.NAMES, case_sensitive=False),
+        help="Use the paper's method with this classifier.",
+    ),
+    click.option("--seed", type=SEED, metavar="N", help="[default: 0]"),
+    click.option(
+        "--stops",
+        type=click.Choice(["all", "efficacy-safety"]),
+        help="Which terminated trials to learn from. Many stopped for poor recruitment.",
+    ),
+    click.option(
+        "--without", nargs=2, multiple=True, metavar="DRUG DISEASE", help="Train without this pair."
+    ),
+)
+training_options = _bundle("choice", ModelChoice, *_TRAINING)
+model_options = _bundle(
+    "choice",
+    ModelChoice,
+    click.option("--model", type=FILE, help="A model made by train."),
+    *_TRAINING,
+)
+
+block_option = click.option(
+    "--block",
+    multiple=True,
+    metavar="CONCEPT|FILE",
+    help="A concept, or a list of them, that may not serve as an intermediate.",
+)
+unmapped_option = click.option(
+    "--unmapped", type=FILE, help="Write what the graph lacks, and why, to this table."
+)
+
+
+def blocked(values: Iterable[str]) -> list[str]:
+    """The concepts of ``--block``, with each file replaced by its list."""
+    from kgsparql.tables import read_list
+
+    lists = (read_list(Path(v) if Path(v).is_file() else [v], kind="concept") for v in values)
+    return [mention.text for mentions in lists for mention in mentions]
+
+
+def check_outputs(paths: Iterable[Path | None]) -> None:
+    """Refuse to write over one of the command's own inputs."""
+    given = click.get_current_context().params
+    inputs = {
+        value.resolve()
+        for name, values in given.items()
+        if name not in ("output", "outputs", "unmapped")
+        for value in (values if isinstance(values, tuple) else [values])
+        if isinstance(value, Path)
+    }
+    for path in paths:
+        if path is not None and path.resolve() in inputs:
+            raise click.UsageError(f"{path} is an input of this command. Write to another file.")
+
+
+def write_unmapped(unmapped: "pd.DataFrame", path: Path | None) -> None:
+    """Save the list of what didn't map, or say that there is one."""
+    from kgsparql import output
+    from kgsparql.progress import log
+
+    if path is not None:
+        output.write(unmapped, path)
+    elif len(unmapped):
+        counts = ", ".join(
+            f"{n:,} {role}" + "s" * (n > 1) for role, n in unmapped["role"].value_counts().items()
+        )
+        log.info("Not found in the graph: %s. --unmapped FILE lists them.", counts)
+
+
+def command_line(graph: "KnowledgeGraph") -> str:
+    """The command that is running, for provenance: without its outputs, and without credentials."""
+    context = click.get_current_context()
+    words = ["kgsparql", str(context.info_name)]
+    for parameter in context.command.params:
+        name = str(parameter.name)
+        value = graph.backend.address if name == "endpoint" else context.params.get(name)
+        is_given = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+        if not is_given or name in ("outputs", "unmapped", "update_endpoint", "write_back"):
+            continue
+        if name == "endpoint" and "/" not in context.params[name]:
+            value = context.params[name]
+        flag = [parameter.opts[-1]] if isinstance(parameter, click.Option) else []
+        for item in value if isinstance(value, tuple) else [value]:
+            words += flag + (
+                [] if item is True else list(item) if isinstance(item, tuple) else [item]
+            )
+    return shlex.join(map(str, words))

@@ -1,0 +1,126 @@
+"""From what a user wrote to the concepts that it may mean. Nothing here chooses among them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+import pyoxigraph as ox
+
+from kgsparql.concepts.identifiers import Identifier, is_iri, parse
+from kgsparql.graph.runner import Runner
+
+Matches = dict[str, set[str]]
+
+
+def by_identifier(runner: Runner, texts: Iterable[str]) -> Matches:
+    """The IRIs for each identifier, from the most direct way of holding it that has any."""
+    profile = runner.profile
+    asked = set(texts)
+    found = _present(runner, {text: [text] for text in asked if _is_valid_iri(text)})
+    identifiers = {text: parsed for text in asked if (parsed := parse(text))}
+
+    def attempt(name: str, prop: str, spell: Callable[[Identifier], list[str]]) -> None:
+        keys = {text: spell(i) for text, i in identifiers.items() if text not in found}
+        found.update(_gather(keys, runner.values(name, _flat(keys.values()), prop)))
+
+    found |= _present(runner, {t: i.iris for t, i in identifiers.items() if t not in found})
+    for prop, prefix in profile.identifiers.items():
+        attempt("concepts-by-text", prop, _codes_under(prefix))
+    for prop in profile.same:
+        attempt("mappings", prop, lambda identifier: identifier.iris)
+    for prop in profile.cross_references:
+        attempt("concepts-by-text", prop, lambda identifier: identifier.curies)
+        attempt("referrers", prop, lambda identifier: identifier.iris)
+    return found
+
+
+def by_name(runner: Runner, names: Iterable[str], *, scan: bool) -> Matches:
+    """The IRIs for each name: by label or else by synonym, in any letter case.
+
+    The usual spellings come from the index. Only with ``scan`` are all names read for the rest.
+    """
+    asked = set(names)
+    found: Matches = {}
+    ways: list[tuple[str, Callable[[str], list[str]]]] = [("concepts-by-text", _letter_cases)]
+    if scan and runner.profile.scan_names:
+        ways.append(("concepts-by-name", lambda name: [name_key(name)]))
+    for query, spell in ways:
+        for properties in (runner.profile.labels, runner.profile.synonyms):
+            keys = {name: spell(name) for name in asked if name not in found}
+            for prop in properties:
+                hits = _gather(keys, runner.values(query, _flat(keys.values()), prop))
+                found |= {name: found.get(name, set()) | iris for name, iris in hits.items()}
+    return found
+
+
+def name_key(name: str) -> str:
+    """A name as the query ``concepts-by-name`` compares it."""
+    return re.sub(r"[ ,'’-]", "", name.lower())
+
+
+def similar_names(runner: Runner, text: str) -> list[tuple[str, str]]:
+    """Concepts with a name that holds the text or looks like it, as IRI and name, best first."""
+    from rapidfuzz import fuzz, utils
+
+    words = sorted(re.findall(r"\w+", text), key=len, reverse=True)[:2]
+    if not words or not runner.profile.scan_names:
+        return []
+    # A misspelt word mostly keeps its start or its end.
+    loose = [f"{word[:4]}|{word[-4:]}" for word in words]
+    scores: dict[tuple[str, str], float] = {}
+    for patterns, floor in ((words, 0), (loose, 60), (loose[:1], 60)):
+        for prop in (*runner.profile.labels, *runner.profile.synonyms):
+            if not runner.may_answer("search", prop):
+                continue
+            rows = runner.select("search", property=prop, pattern=patterns[0], also=patterns[-1])
+            for iri, name in zip(rows["concept"], rows["name"], strict=True):
+                score = fuzz.token_sort_ratio(text, name, processor=utils.default_process)
+                if score >= floor:
+                    scores[iri, name] = score
+        if scores:
+            break
+    best: dict[str, str] = {}
+    for iri, name in sorted(scores, key=lambda hit: (-scores[hit], hit)):
+        best.setdefault(iri, name)
+    return list(best.items())
+
+
+def spellings(runner: Runner, iris: Iterable[str]) -> Matches:
+    """The IRIs of the graph that spell the same identifier as each of these."""
+    return _present(runner, {iri: parsed.iris for iri in iris if (parsed := parse(iri))})
+
+
+def _present(runner: Runner, candidates: Mapping[str, list[str]]) -> Matches:
+    if not candidates:
+        return {}
+    rows = runner.select_each("present", _flat(candidates.values()))
+    return _gather(candidates, {iri: {iri} for iri in rows["concept"].tolist()})
+
+
+def _codes_under(prefix: str) -> Callable[[Identifier], list[str]]:
+    proper = parse(f"{prefix}:1")
+    return lambda i: [i.code, str(i)] if proper and i.prefix == proper.prefix else []
+
+
+def _letter_cases(name: str) -> list[str]:
+    name = " ".join(name.split())
+    return [name, name.lower(), name.upper(), name.capitalize(), name.title()]
+
+
+def _is_valid_iri(text: str) -> bool:
+    try:
+        return is_iri(text) and bool(ox.NamedNode(text).value)
+    except ValueError:
+        return False
+
+
+def _flat(lists: Iterable[list[str]]) -> set[str]:
+    return {item for items in lists for item in items}
+
+
+def _gather(keys: Mapping[str, list[str]], hits: Mapping[str, Collection[str]]) -> Matches:
+    found: Matches = defaultdict(set)
+    for text, spelt in keys.items():
+        for key in hits.keys() & spelt:
+            found[text].update(hits[key])
+    return dict(found)

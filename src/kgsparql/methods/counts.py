@@ -1,0 +1,109 @@
+"""The paper's features: a direct-path flag, and the intermediates of each type and group."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kgsparql.concepts.semantic_types import group_of
+from kgsparql.graph.neighbourhoods import Neighbourhoods
+
+_PAIRS_AT_ONCE = 20_000
+
+
+@cache
+def columns_of(types: tuple[str, ...]) -> tuple[str, ...]:
+    """The features in which a concept of these types counts."""
+    group = group_of(types)
+    return types if group is None else (*types, group)
+
+
+class Paths:
+    """The direct and two-step paths between drugs and diseases."""
+
+    def __init__(self, hoods: Neighbourhoods) -> None:
+        self._hoods = hoods
+        self._open = sparse.diags_array(~hoods.neighbours.isin(hoods.blocked), dtype=np.int32)
+
+    def _steps(self, concepts: Sequence[str]) -> sparse.csr_array:
+        return self._hoods.adjacency(concepts) @ self._open
+
+    def _membership(self) -> tuple[list[str], sparse.csc_array]:
+        """A column for each feature, with a 1 for each neighbour that counts in it."""
+        counted = [columns_of(self._hoods.types.get(n, ())) for n in self._hoods.neighbours]
+        features = np.array([name for names in counted for name in names], dtype=object)
+        codes, names = pd.factorize(features, sort=True)
+        rows = np.repeat(np.arange(len(counted)), [len(names) for names in counted])
+        shape = (len(counted), len(names))
+        return list(names), sparse.csc_array((np.ones(len(rows), np.int32), (rows, codes)), shape)
+
+    def _reaches(self, starts: Sequence[str], ends: Sequence[str]) -> sparse.csr_array:
+        position = self._hoods.neighbours.get_indexer(pd.Index(ends, dtype=object))
+        (present,) = np.nonzero(position >= 0)
+        shape = (len(self._hoods.neighbours), len(ends))
+        pick = sparse.csr_array((np.ones(len(present)), (position[present], present)), shape)
+        return self._hoods.adjacency(starts) @ pick
+
+    def _direct(self, drugs: Sequence[str], diseases: Sequence[str]) -> sparse.csr_array:
+        # Either side will do: a disease widened to its subtypes has edges that the drug lacks.
+        return (self._reaches(diseases, drugs) + self._reaches(drugs, diseases).T).sign().tocsr()
+
+    def direct(self, drugs: Sequence[str], diseases: Sequence[str]) -> NDArray[np.bool_]:
+        """Whether an edge joins them, with a row per disease and a column per drug."""
+        return np.asarray(self._direct(drugs, diseases).toarray() > 0)
+
+    def intermediates(self, drugs: Sequence[str], diseases: Sequence[str]) -> NDArray[np.int32]:
+        """How many concepts lie between them, with a row per disease and a column per drug."""
+        return np.asarray((self._steps(diseases) @ self._steps(drugs).T).toarray())
+
+    def between(self, drugs: Sequence[str], diseases: Sequence[str]) -> sparse.csr_array:
+        """A row for each aligned pair, with a 1 for each of its intermediates."""
+        blocks = [
+            self._steps(drugs[start : start + _PAIRS_AT_ONCE]).multiply(
+                self._steps(diseases[start : start + _PAIRS_AT_ONCE])
+            )
+            for start in range(0, max(len(drugs), 1), _PAIRS_AT_ONCE)
+        ]
+        shared = sparse.vstack(blocks, format="csr")
+        shared.eliminate_zeros()
+        return shared
+
+    def pair_counts(self, drugs: Sequence[str], diseases: Sequence[str]) -> pd.DataFrame:
+        """The features of aligned pairs: ``direct``, then the types and groups that occur."""
+        names, membership = self._membership()
+        column, unique_drugs = pd.factorize(np.asarray(drugs, dtype=object))
+        row, unique_diseases = pd.factorize(np.asarray(diseases, dtype=object))
+        left, right = list(unique_diseases), list(unique_drugs)
+        if len(left) * len(right) <= 20 * len(drugs):
+            # Most of a grid is asked for, and a product of matrices gives a whole grid at once.
+            counts = np.zeros((len(drugs), len(names)), dtype=np.int32, order="F")
+            from_diseases, from_drugs = self._steps(left).tocsc(), self._steps(right).tocsc()
+            for feature in range(len(names)):
+                members = membership[:, [feature]].indices
+                grid = from_diseases[:, members] @ from_drugs[:, members].T
+                counts[:, feature] = grid.toarray()[row, column]
+        else:
+            counts = (self.between(list(drugs), list(diseases)) @ membership).toarray()
+        table = pd.DataFrame(counts, columns=names, copy=False).loc[:, counts.any(axis=0)]
+        direct = self._direct(right, left)[row, column] if len(row) else []
+        table.insert(0, "direct", np.asarray(direct, dtype=np.int32))
+        return table
+
+    def untyped(self, drugs: Sequence[str], diseases: Sequence[str]) -> list[str]:
+        """The concepts without a type that lie between any of the aligned pairs."""
+        bare = np.flatnonzero([n not in self._hoods.types for n in self._hoods.neighbours])
+        edges = self._hoods.edges
+        edges = edges[np.isin(edges["neighbour"].cat.codes, bare)]
+        only_bare = Paths(Neighbourhoods(edges, {}, blocked=self._hoods.blocked))
+        used = np.unique(only_bare.between(drugs, diseases).indices)
+        return list(self._hoods.neighbours[used])
+
+
+def pair_counts(
+    hoods: Neighbourhoods, drugs: Sequence[str], diseases: Sequence[str]
+) -> pd.DataFrame:
+    """The paper's features for aligned pairs. Columns that would be all zero are left out."""
+    return Paths(hoods).pair_counts(list(drugs), list(diseases))

@@ -1,0 +1,79 @@
+"""The drugs to rank and the diseases to rank them for, as concepts of the graph."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, cast
+
+import pandas as pd
+
+from kgsparql import tables
+from kgsparql.concepts.identifiers import compact, parse
+from kgsparql.concepts.mention import Mention
+from kgsparql.files import StrPath
+from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.resolution import Resolution
+
+Listed = StrPath | pd.DataFrame | Iterable[str] | list[Mention]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One row of a list. It has an ``iri`` if it can be scored, and otherwise a note on why not."""
+
+    identifier: str
+    name: str
+    iri: str = ""
+    note: str = ""
+
+
+def listed(source: Listed, kind: Literal["drug", "concept"]) -> list[Mention]:
+    """The entries of a file, a table or a list."""
+    if isinstance(source, list) and all(isinstance(item, Mention) for item in source) and source:
+        return source
+    return tables.read_list(cast("tables.Source | Iterable[str]", source), kind=kind)
+
+
+def to_candidates(
+    graph: KnowledgeGraph, mentions: Sequence[Mention], resolution: Resolution
+) -> list[Candidate]:
+    """A candidate for each distinct mention. Of several that are one concept, one is scored."""
+    concepts = {resolution.found[m] for m in mentions if m in resolution.found}
+    shown, names = graph.identifiers(concepts), graph.names(concepts)
+    candidates: dict[str, Candidate] = {}
+
+    def is_alias(mention: Mention) -> bool:
+        return compact(mention.text) != shown.get(resolution.found.get(mention, ""))
+
+    for mention in sorted(mentions, key=is_alias):
+        text, iri = compact(mention.text), resolution.found.get(mention)
+        if iri is None:
+            candidate = Candidate(text, mention.name, note=resolution.problems[mention])
+        elif shown[iri] in candidates:
+            first = candidates[shown[iri]]
+            note = f"the same concept as {first.name} ({first.identifier}), and ranked there"
+            candidate = Candidate(text, mention.name, note=note)
+        else:
+            notes = []
+            if mention in resolution.by_name:
+                notes.append(f"found by name: the graph lacks {text}")
+            elif text != shown[iri] and parse(text):
+                notes.append(f"asked for as {text}")
+            if merged := graph.lens.members(iri)[1:]:
+                others = f" and {len(merged) - 3} more" if len(merged) > 3 else ""
+                notes.append(f"merged with {', '.join(map(compact, merged[:3]))}{others}")
+            name = names.get(iri) or mention.name or shown[iri]
+            candidate = Candidate(shown[iri], name, iri, "; ".join(notes))
+        candidates.setdefault(candidate.identifier, candidate)
+    order = {compact(m.text): row for row, m in reversed(list(enumerate(mentions)))}
+    order |= {
+        shown[iri]: order[compact(m.text)]
+        for m in mentions[::-1]
+        if (iri := resolution.found.get(m))
+    }
+    return sorted(candidates.values(), key=lambda candidate: order[candidate.identifier])
+
+
+def mentions_in(outcomes: pd.DataFrame, role: str) -> list[Mention]:
+    """The distinct drugs or diseases of a reference set."""
+    first = outcomes.drop_duplicates(role)
+    return list(map(Mention, first[role], first.get(f"{role}_name", [""] * len(first))))

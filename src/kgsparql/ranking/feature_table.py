@@ -1,0 +1,57 @@
+"""The paper's features for a list of pairs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from kgsparql import tables
+from kgsparql.concepts.identifiers import compact
+from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.methods.counts import Paths
+from kgsparql.progress import log
+from kgsparql.ranking.blocking import blocked_concepts
+from kgsparql.ranking.candidates import Listed
+from kgsparql.ranking.pairs import locate
+from kgsparql.tables.sheets import describe
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A feature table, and the drugs and diseases that the graph lacks."""
+
+    table: pd.DataFrame
+    unmapped: pd.DataFrame
+
+
+def features(graph: KnowledgeGraph, pairs: tables.Source, *, block: Listed = ()) -> Features:
+    """A row for each pair: ``drug``, ``disease``, ``direct``, the counts, and any ``status``.
+
+    Types and groups that never occur get no column. A pair that the graph lacks has empty cells.
+    """
+    asked = tables.read_pairs(pairs)
+    located = locate(graph, asked, describe(pairs))
+    known = located.iris[located.complete]
+    drugs, diseases = known["drug"].tolist(), known["disease"].tolist()
+    hoods = graph.neighbourhoods({*drugs, *diseases})
+    paths = Paths(replace(hoods, blocked=blocked_concepts(graph, block)))
+    counts = paths.pair_counts(drugs, diseases).set_axis(known.index)
+    report_untyped(paths.untyped(drugs, diseases))
+    if absent := len(asked) - len(known):
+        log.warning("%d pairs have an end that the graph lacks, so their cells are empty.", absent)
+        counts = counts.astype("Int32").reindex(asked.index)
+
+    shown = graph.identifiers({*located.iris["drug"], *located.iris["disease"]} - {""})
+    ends = located.iris.apply(lambda iris: iris.map(shown)).fillna(asked[["drug", "disease"]])
+    return Features(pd.concat([ends, counts, asked.filter(["status"])], axis=1), located.unmapped)
+
+
+def report_untyped(concepts: Sequence[str]) -> None:
+    """Say how many intermediates no feature counts."""
+    if concepts:
+        log.warning(
+            "%d intermediates have no semantic type, so no type or group counts them: %s%s.",
+            len(concepts),
+            ", ".join(map(compact, concepts[:3])),
+            " and others" if len(concepts) > 3 else "",
+        )
