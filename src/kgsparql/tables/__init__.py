@@ -6,7 +6,7 @@ from kgsparql.tables.lists import read_list
 from kgsparql.tables.mappings import read_lens, read_types
 from kgsparql.tables.pairs import read_pairs
 from kgsparql.tables.reference import Reference, Stops, read_reference
-from kgsparql.tables.sheets import Source
+from kgsparql.tables.sheets import Source, problem
 from kgsparql.tables.table import Table, read_table, stream_table
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Stops",
     "Table",
     "guess_layout",
+    "problem",
     "read_features",
     "read_lens",
     "read_list",

@@ -14,12 +14,12 @@ from kgsparql.tables.headings import MISSING
 from kgsparql.tables.layout import is_identifier
 from kgsparql.tables.pairs import FLAGS, PAIR_HEADINGS, STATUS_HEADINGS, first_of
 from kgsparql.tables.reference import to_reference
-from kgsparql.tables.sheets import Source, describe
-from kgsparql.tables.table import problem, read_table
+from kgsparql.tables.sheets import Source, describe, problem
+from kgsparql.tables.table import read_table
 
 # Ours and the authors' columns that are known not to be features.
 _OTHER_HEADINGS = (*PAIR_HEADINGS, "drug_id_EKP", "disease_id_EKP", "note")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[., ']\d{3})+")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ def read_features(source: Source) -> FeatureTable:
         )
     if first_of(STATUS_HEADINGS, table) is None:
         raise InputError(f"{name} has no outcomes to learn from. Add a 'status' column.")
-    features = ["direct", *counts]
+    # In a fixed order, so that moving columns about can't change a seeded model.
+    features = ["direct", *sorted(counts, key=lambda column: (column in all_groups(), column))]
     if unknown := table.columns.difference([*features, *_OTHER_HEADINGS]).tolist():
         log.warning("%s: not features, so left out: %s.", name, ", ".join(map(repr, unknown[:20])))
 
@@ -61,10 +62,9 @@ def read_features(source: Source) -> FeatureTable:
     if not keep.any():
         raise InputError(f"{name} has no connected pair. Check the graph that it was made from.")
     steps = {"not in the graph": int(absent.sum()), "unconnected": int(unconnected.sum())}
+    pairs = reference.pairs.filter(["drug", "disease", "approved", "fold"])
     return FeatureTable(
-        reference.pairs[keep]
-        .filter(["drug", "disease", "approved", "fold"])
-        .reset_index(drop=True),
+        pairs[keep].reset_index(drop=True),
         values[keep].astype(int).reset_index(drop=True),
         reference.outcomes,
         reference.dropped | {reason: count for reason, count in steps.items() if count},
@@ -78,8 +78,8 @@ def _numbers(table: pd.DataFrame, name: str) -> pd.DataFrame:
     codes, cells = pd.factorize(table.to_numpy().ravel())
     codes = codes.reshape(table.shape)
     values = np.array([_count(cell) for cell in cells])[codes]
-    empty = np.array([cell in MISSING for cell in cells])[codes].all(axis=1)
-    wrong = np.isnan(values) & ~empty[:, None]
+    empty = np.array([cell in MISSING for cell in cells])[codes].all(axis=1, keepdims=True)
+    wrong = np.isnan(values) & ~empty
     wrong[:, 0] |= values[:, 0] > 1
     if wrong.any():
         row, column = np.argwhere(wrong)[0]
@@ -92,8 +92,11 @@ def _numbers(table: pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def _count(cell: str) -> float:
-    if _THOUSANDS.fullmatch(cell):  # "1.000" is one or a thousand, depending on the country
-        return math.nan
+    if _GROUPED.fullmatch(cell):
+        # A count is whole, so only "1.000" is in doubt: one or a thousand, by country.
+        if re.fullmatch(r"\d+[.,]000", cell):
+            return math.nan
+        cell = re.sub(r"\D", "", cell)
     try:
         number = float(FLAGS.get(cell.lower(), cell.replace(",", ".")))
     except ValueError:

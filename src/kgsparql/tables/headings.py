@@ -4,7 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 # How R, pandas, databases and spreadsheets write an empty cell.
-MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-"])
+MISSING = frozenset(
+    ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "-"]
+)
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,17 @@ def _headings(*words: str, identifiers: tuple[str, ...] = ()) -> Headings:
     return Headings(
         (*codes, *identifiers),
         (*words, *(f"{word}s" for word in words)),
-        tuple(f"{word}_{name}" for word in words for name in ("name", "label")),
+        tuple(f"{word}_{name}" for word in words for name in ("name", "names", "label")),
     )
 
 
 DRUG = _headings("drug", "compound", identifiers=("drugbank_id", "drugbank"))
 DISEASE = _headings("disease", "ind", "indication", "condition")
 CONCEPT = _headings("concept")
-CANDIDATE = _headings("candidate", "molecule", "medicine", "medication")
+CANDIDATE = _headings("candidate", "candidate_drug", "molecule", "medicine", "medication")
 # In a list there is one kind of concept, so its headings needn't say which.
 PLAIN = Headings(
     ("id", "ids", "identifier", "identifiers", "curie", "iri", "uri", "cui", "umls_cui", "umls_id"),
     (),
-    ("name", "names", "generic_name", "preferred_name", "label"),
+    ("name", "names", "generic_name", "preferred_name", "label", "x"),  # R heads a vector "x"
 )

@@ -11,7 +11,10 @@ from kgsparql.concepts.semantic_types import spelling_key
 
 # In order of preference: names often hold commas, and seldom tabs.
 DELIMITERS = "\t;|,"
-COMMENT = re.compile(r"\s*#(?!\d|N/A|[A-Z/0]+[!?])")  # but not "#1" or a spreadsheet's "#REF!"
+# A remark (but not "#1" or a spreadsheet's "#REF!"), a Markdown fence, or Excel's hint.
+COMMENT = re.compile(r'\s*"?(?:#(?!\d|N/A|[A-Z/0]+[!?])|```|sep=.$)')
+# "Disease:" starts a remark, and "drug;name" was split at the wrong character.
+_HEADING = re.compile(r"[^\t;,|]{0,60}[^\t;,|:]")
 _CURIE = re.compile(r"[A-Za-z][\w.]*::?\S+")
 
 
@@ -37,28 +40,27 @@ def is_identifier(text: str) -> bool:
 def find_header(lines: Sequence[str], expected: Collection[str]) -> Layout | None:
     """The line and delimiter that give the most of the expected headings."""
     keys = set(map(spelling_key, expected))
-    best, best_rank = None, (0, False)
+    best, best_rank = None, (0, False, False)
     for delimiter in DELIMITERS:
         if delimiter != "\t" and not any(delimiter in line for line in lines):
             continue
         rows = [split(line, delimiter) for line in lines]
         for index, cells in enumerate(rows):
-            # "Disease:" starts a remark, and "drug;name" was split at the wrong character.
-            words = (
-                cell for cell in cells if len(cell) < 60 and not re.search(r":$|[\t;,|]", cell)
-            )
-            found = len(keys.intersection(map(spelling_key, words)))
-            rank = (found, _filled(cells) > 1)
-            if found and rank > best_rank and (found > 1 or _heads(cells, rows[index + 1 :])):
+            found = len(keys.intersection(map(spelling_key, filter(_HEADING.fullmatch, cells))))
+            # Among equals, a title is narrower than a header, or has an empty row below it.
+            rank = (found, _filled(cells) > 1, any(map(any, rows[index + 1 : index + 2])))
+            if not found or rank <= best_rank:
+                continue
+            if found > 1 or (_heads(lines[index], cells, rows[index + 1 :])):
                 best, best_rank = Layout(delimiter, index, found), rank
     return best
 
 
-def _heads(cells: list[str], below: list[list[str]]) -> bool:
-    """Tell a header with one known heading from data, such as the name "Eruption, Drug"."""
-    widths = [len(row) for row in below if any(row)]
-    split_alike = len(cells) == 1 or 2 * sum(width > 1 for width in widths) >= len(widths)
-    return split_alike and not any(map(is_identifier, cells))
+def _heads(line: str, cells: list[str], below: list[list[str]]) -> bool:
+    """Tell a header with one known heading from a remark, or a name such as "Eruption, Drug"."""
+    if COMMENT.match(line) or any(map(is_identifier, cells)):
+        return False
+    return len(cells) == 1 or ", " not in line or all(len(row) > 1 for row in below if any(row))
 
 
 def guess_layout(lines: Sequence[str]) -> Layout:

@@ -1,6 +1,7 @@
 """Lists of drugs, diseases or other concepts."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -12,20 +13,24 @@ from kgsparql.errors import InputError
 from kgsparql.progress import log
 from kgsparql.tables.headings import CANDIDATE, CONCEPT, DISEASE, DRUG, MISSING, PLAIN, Headings
 from kgsparql.tables.layout import COMMENT, Layout, guess_layout, is_identifier, split
-from kgsparql.tables.sheets import Source, describe
-from kgsparql.tables.table import Row, Table, bounded, problem, stream_table
+from kgsparql.tables.sheets import Source, describe, problem
+from kgsparql.tables.table import Table, bounded, stream_table
 
 Kind = Literal["drug", "disease", "concept"]
 
 _HEADINGS: dict[Kind, Headings] = {"drug": DRUG + CANDIDATE, "disease": DISEASE, "concept": CONCEPT}
+_BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
+_MAX_TITLE_LINES = 5
 
 
-def read_list(source: "Source | Iterable[str]", *, kind: Kind) -> list[Mention]:
+def read_list(source: Source | Iterable[str], *, kind: Kind) -> list[Mention]:
     """The distinct entries of a list, in order.
 
     The source is a file with one entry a line, a table with a column of identifiers or names, or
     the entries themselves.
     """
+    if isinstance(source, pd.DataFrame) and source.shape[1] == 1 and not source.index.name:
+        source = source.iloc[:, 0].dropna()  # whatever its heading
     if isinstance(source, str | os.PathLike | pd.DataFrame):
         name = describe(source)
         expected = (_HEADINGS[kind] + PLAIN).all
@@ -37,7 +42,7 @@ def read_list(source: "Source | Iterable[str]", *, kind: Kind) -> list[Mention]:
     distinct: dict[str, Mention] = {}
     for text, label in entries:
         label = "" if label in MISSING else label
-        text = compact(label if text in MISSING else text)
+        text = compact(_BULLET.sub("", label if text in MISSING else text))
         if text:
             distinct.setdefault(text if is_identifier(text) else text.lower(), Mention(text, label))
     if not distinct:
@@ -55,31 +60,50 @@ def _list_layout(lines: Sequence[str]) -> Layout:
 
 
 def _headed(table: Table, kind: Kind) -> list[Mention]:
-    if above := [text for line in table.preamble if (text := line.strip(' \t\n,;"'))]:
-        log.info("%s: passed over %r, above the header.", table.name, " / ".join(above)[:200])
+    _check_titles(table)
+    headings = _HEADINGS[kind] + PLAIN
     rows = [cells for _, cells in bounded(table)]
-    main, label = (_HEADINGS[kind] + PLAIN).choose(table.header)
-    if main in PLAIN.identifiers:
-        column = table.header.index(main)
-        if not any(is_identifier(row[column]) for row in rows):  # row numbers, or a lab's codes
-            others = [heading for heading in table.header if heading != main]
-            if (named := (_HEADINGS[kind] + PLAIN).choose(others))[0]:
-                main, label = named
-    columns = [dict(zip(table.header, row, strict=True)) for row in rows]
-    return [Mention(row[main or ""], row[label] if label else "") for row in columns]
+    columns = {h: [row[i] for row in rows] for i, h in enumerate(table.header) if h in headings.all}
+    main, label = headings.choose(columns)
+    if main in PLAIN.identifiers and label and not any(map(is_identifier, columns[main])):
+        main, label = headings.choose(columns.keys() - {main})  # row numbers, or a lab's own codes
+    texts = columns.get(main or "", [])
+    return list(map(Mention, texts, columns[label] if label else [""] * len(texts)))
+
+
+def _check_titles(table: Table) -> None:
+    """Entries above a word that looks like a heading must not be lost unseen."""
+    lines = (line.strip(' \t\n,;"') for line in table.preamble if not COMMENT.match(line))
+    titles = [line for line in lines if line]
+    if len(table.header) == 1 and (
+        len(titles) > _MAX_TITLE_LINES or any(map(is_identifier, titles))
+    ):
+        raise problem(
+            table.name,
+            len(table.preamble) + 1,
+            "this reads as a heading, but entries stand above it. Move it up, or remove it.",
+        )
+    if titles:
+        log.warning("%s: passed over %r, above the header.", table.name, " / ".join(titles)[:200])
 
 
 def _headerless(table: Table, kind: Kind) -> list[Mention]:
-    return [entry for row in bounded(table) for entry in _entries(row, table.name, kind)]
-
-
-def _entries(row: Row, name: str, kind: Kind) -> list[Mention]:
-    line, cells = row
-    cells = [text for cell in cells if (text := cell.rstrip(",; "))]
-    identifiers = [cell for cell in cells if is_identifier(cell)]
-    if len(cells) < 2 or len(identifiers) == len(cells):
-        return [Mention(cell) for cell in cells]
-    if len(identifiers) == 1:
-        cells.remove(identifiers[0])
-        return [Mention(identifiers[0], cells[0] if len(cells) == 1 else "")]
-    raise problem(name, line, f"several columns, and none is headed {kind!r}. Add a header row.")
+    rows = [
+        (line, [text for cell in cells if (text := cell.rstrip(",; "))])
+        for line, cells in bounded(table)
+    ]
+    if len(rows) == 1 and all(map(is_identifier, rows[0][1])):
+        return list(map(Mention, rows[0][1]))
+    entries: list[Mention] = []
+    for line, cells in rows:
+        identifiers = list(filter(is_identifier, cells))
+        if len(cells) < 2:
+            entries += map(Mention, cells)
+        elif len(identifiers) == 1:
+            cells.remove(identifiers[0])
+            entries.append(Mention(identifiers[0], cells[0] if len(cells) == 1 else ""))
+        else:
+            raise problem(
+                table.name, line, f"several columns, and none is headed {kind!r}. Add a header row."
+            )
+    return entries

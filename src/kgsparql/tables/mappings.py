@@ -8,20 +8,30 @@ from kgsparql.concepts.identifiers import compact, local_name, parse
 from kgsparql.concepts.semantic_types import find_type, spelling_key
 from kgsparql.errors import InputError
 from kgsparql.progress import log
-from kgsparql.tables.headings import CONCEPT, MISSING, PLAIN
+from kgsparql.tables.headings import CONCEPT, DISEASE, DRUG, MISSING, PLAIN
 from kgsparql.tables.layout import guess_layout
-from kgsparql.tables.sheets import Source
-from kgsparql.tables.table import Table, bounded, problem, stream_table
+from kgsparql.tables.sheets import Source, problem
+from kgsparql.tables.table import Table, bounded, stream_table
 
 _SAME = {"exactmatch", "sameas", "equivalentclass", "equivalentto"}
-_ENDS = (("subject_id", "object_id"), ("subject", "object"))
+_LOOSE = re.compile(r"(?:\w+:)?(?:broad|narrow|close|related)(?:er|[ _]?match)?", re.IGNORECASE)
+_ENDS = (
+    ("subject_id", "object_id"),
+    ("subject", "object"),
+    ("from", "to"),
+    ("source_id", "target_id"),
+    ("source", "target"),
+    ("id1", "id2"),
+    ("left", "right"),
+    ("old", "new"),
+)
 _PREDICATES = ("predicate_id", "predicate", "relation")
 _LENS_HEADINGS = (
     *(heading for ends in _ENDS for heading in ends),
     *_PREDICATES,
     "predicate_modifier",
-    *("from", "to", "source", "target", "left", "right", "alias", "synonym", "same_as"),
-    *("id", "id1", "id2", "name", "drug", "disease", "concept", "brand", "ingredient"),
+    *("alias", "synonym", "same_as", "brand", "ingredient"),
+    *(DRUG + DISEASE + CONCEPT + PLAIN).all,
 )
 _TYPE_HEADINGS = ("tui", "sty", "type", "types", "semantic_type", "semantic_types")
 
@@ -40,15 +50,16 @@ def read_lens(source: Source) -> list[tuple[str, str]]:
 
 
 def _two_columns(table: Table) -> Iterator[tuple[str, str]]:
+    is_mapping_set = any(heading in table.header for heading in _PREDICATES)
     for line, cells in bounded(table):
-        if table.header:
-            cells = [cell for cell, heading in zip(cells, table.header, strict=True) if heading]
+        if table.header and not table.header[0]:  # row numbers
+            cells = cells[1:]
         filled = [cell for cell in cells if cell not in MISSING]
-        if len(filled) != 2 or (any(cells[2:]) and table.header):
+        if len(filled) != 2 or is_mapping_set or (table.header and any(cells[2:])):
             raise problem(
                 table.name,
                 line,
-                "a lens needs two cells a row, or SSSOM's subject_id, predicate_id and object_id. "
+                "a lens needs two cells a row, or columns headed 'from' and 'to', or SSSOM's. "
                 "Put quotation marks around a name that holds a comma.",
             )
         yield compact(filled[0]), compact(filled[1])
@@ -63,7 +74,7 @@ def _mappings(table: Table, ends: tuple[str, str]) -> Iterator[tuple[str, str]]:
         subject, target = row[ends[0]], row[ends[1]]
         if row.get("predicate_modifier", "") not in MISSING:
             skipped["negated"] += 1
-        elif predicate and spelling_key(local_name(row[predicate])) not in _SAME:
+        elif not _is_exact(row, predicate):
             skipped["not exact"] += 1
         elif "sssom:NoTermFound" in (subject, target):
             skipped["no term found"] += 1
@@ -76,11 +87,17 @@ def _mappings(table: Table, ends: tuple[str, str]) -> Iterator[tuple[str, str]]:
         log.info("%s: mappings left out: %s.", table.name, counts)
 
 
+def _is_exact(row: dict[str, str], predicate: str | None) -> bool:
+    if predicate:
+        return spelling_key(local_name(row[predicate])) in _SAME
+    return not any(map(_LOOSE.fullmatch, row.values()))  # a relation under some other heading
+
+
 def _curie_map(table: Table) -> dict[str, str]:
     import yaml
 
     # A spreadsheet pads these lines with separators, and quotes some.
-    lines = [line.rstrip("\t\n,;").removeprefix('"') for line in table.preamble]
+    lines = [re.sub(r'^"(.*)"$', r"\1", line.rstrip("\t\n,;")) for line in table.preamble]
     text = "\n".join(line[1:] for line in lines if line.startswith("#"))
     if "curie_map" not in text:
         return {}
@@ -109,8 +126,8 @@ def read_types(source: Source) -> dict[str, tuple[str, ...]]:
     names: dict[str, tuple[str, ...]] = {}
     expected = (*_TYPE_HEADINGS, *concepts.all)
     with stream_table(source, expected=expected, headerless=guess_layout) as table:
-        first = _position(table.header, concepts.all, 0)
         second = _position(table.header, _TYPE_HEADINGS, 1)
+        first = _position(table.header, concepts.all, 0 if second else 1)
         for line, cells in table.rows:
             if len(cells) <= max(first, second) or not cells[first]:
                 raise problem(table.name, line, "give a concept and its semantic type.")
@@ -130,7 +147,8 @@ def _position(header: list[str], headings: tuple[str, ...], default: int) -> int
 
 
 def _type_names(cell: str, name: str, line: int) -> tuple[str, ...]:
-    parts = [cell] if find_type(cell) else re.split(r"[|;,]", cell)
+    # Names hold commas, so a comma separates codes only.
+    parts = re.split(r"[|;]|,(?=\s*(?:T\d{3}|\w+:))", cell)
     kinds = [kind for part in parts if (kind := find_type(part.strip()))]
     if len(kinds) < len(parts):
         raise problem(

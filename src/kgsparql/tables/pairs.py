@@ -7,8 +7,8 @@ import pandas as pd
 from kgsparql.concepts.identifiers import compact
 from kgsparql.errors import InputError
 from kgsparql.tables.headings import DISEASE, DRUG, MISSING, Headings
-from kgsparql.tables.sheets import Source, describe
-from kgsparql.tables.table import problem, read_table
+from kgsparql.tables.sheets import Source, describe, problem
+from kgsparql.tables.table import read_table
 
 # In order of precedence, for a pair that has several.
 STATUSES = ("Approved", "Terminated", "Suspended", "Withdrawn")
@@ -59,7 +59,7 @@ def status_column(table: pd.DataFrame, heading: str, name: str) -> list[str]:
 def _status(cell: str, heading: str) -> str:
     if heading == "approved" and cell.lower() in FLAGS:
         return "Approved" if FLAGS[cell.lower()] else "Terminated"
-    return next((status for status in STATUSES if status.lower() == cell.lower()), "")
+    return next((status for status in STATUSES if status.lower() == cell.lower().rstrip(".")), "")
 
 
 def _concepts(

@@ -1,7 +1,7 @@
 """Reference sets: the drug-disease pairs whose outcome is known."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -53,18 +53,17 @@ def read_reference(source: Source, *, stops: Stops = "all") -> Reference:
     if stops not in get_args(Stops):
         raise UsageError(f"stops must be 'all' or 'efficacy-safety', not {stops!r}.")
     table = read_table(source, expected=(*PAIR_HEADINGS, *_REASON_HEADINGS))
-    return to_reference(table, source, stops=stops, renumber=True)
+    reference = to_reference(table, source, stops=stops)
+    return replace(reference, pairs=reference.pairs.reset_index(drop=True))
 
 
-def to_reference(
-    table: pd.DataFrame, source: Source, *, stops: Stops = "all", renumber: bool = False
-) -> Reference:
+def to_reference(table: pd.DataFrame, source: Source, *, stops: Stops = "all") -> Reference:
     """The reference set in a table that was read. Its pairs keep their line numbers as index."""
     name = describe(source)
     rows = pair_columns(table, name)
     rows["status"] = status = _statuses(table, name)
-    pair = (rows["drug"].str.lower() + "\n" + rows["disease"].str.lower()).factorize()[0]
-    pair = pd.Series(pair, index=rows.index)
+    keys = _key(rows["drug"]) + "\n" + _key(rows["disease"])
+    pair = pd.Series(keys.factorize()[0], index=rows.index)
     approved = status == "Approved"
     terminated = status == "Terminated"
     steps = {
@@ -83,18 +82,23 @@ def to_reference(
         raise InputError(f"{name} has no Approved or Terminated pair to learn from. Add some.")
 
     pairs = rows.drop(columns="status").assign(approved=approved)
-    others = table[[column for column in table if column not in PAIR_HEADINGS or column == "fold"]]
+    others = table.drop(columns=[h for h in PAIR_HEADINGS if h in table and h != "fold"])
     pairs = pd.concat([pairs, others], axis=1).loc[kept]
-    if "fold" in pairs and pairs["fold"].str.fullmatch(r"[0-9]{1,9}").all():
-        pairs["fold"] = pairs["fold"].astype(int)
+    if "fold" in pairs and pairs["fold"].str.fullmatch(r"[0-9]{1,9}(?:\.0*)?").all():
+        pairs["fold"] = pairs["fold"].astype(float).astype(int)
     by_precedence = status.map(STATUSES.index).sort_values(kind="stable").index
     outcomes = rows.loc[pair[by_precedence].drop_duplicates().index.sort_values()]
     return Reference(
-        pairs.reset_index(drop=True) if renumber else pairs,
+        pairs,
         outcomes.drop(columns="disease_name").reset_index(drop=True),
         {reason: count for reason, count in dropped.items() if count},
         *_origin(source, table),
     )
+
+
+def _key(concepts: "pd.Series[str]") -> "pd.Series[str]":
+    """Letter case sets IRIs apart, but not names."""
+    return concepts.where(concepts.str.contains(":", regex=False), concepts.str.lower())
 
 
 def _statuses(table: pd.DataFrame, name: str) -> "pd.Series[str]":

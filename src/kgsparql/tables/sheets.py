@@ -1,47 +1,50 @@
 """Text files, workbooks and DataFrames, all as lines of delimited text."""
 
 import io
-import os
-import unicodedata
+import math
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias
+from unicodedata import normalize
 
 import charset_normalizer
+import pandas as pd
 
 from kgsparql.errors import InputError
 from kgsparql.files import StrPath
 from kgsparql.tables.streams import PEEK_BYTES, damaged, open_bytes
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Source: TypeAlias = "StrPath | pd.DataFrame"
+Source = StrPath | pd.DataFrame
 
 MAX_LINE = 2**20
-MAX_WORKBOOK_BYTES = 256 * 2**20
-MAX_WORKBOOK_CELLS = 20_000_000
+MAX_WORKBOOK_BYTES = 128 * 2**20
+MAX_WORKBOOK_RATIO = 100
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# In order of preference: a short UTF-8 list is valid in a code page too, and may look tidier.
+_ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
 # What pasting from a web page or joining files leaves behind, unseen.
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\xa0": " ", "\u202f": " "})
 
 
 def describe(source: Source) -> str:
     """What messages call the source."""
-    return str(source) if isinstance(source, str | os.PathLike) else "the DataFrame"
+    return "The DataFrame" if isinstance(source, pd.DataFrame) else str(source)
+
+
+def problem(name: str, line: object, text: str) -> InputError:
+    """The error for one line of a table."""
+    return InputError(f"{name}, line {line}: {text}")
 
 
 @contextmanager
 def open_sheets(source: Source) -> Iterator[dict[str, Iterator[str]]]:
     """The lines of each sheet, by its title. Anything but a workbook is one sheet."""
-    if not isinstance(source, str | os.PathLike):
-        yield {"": _frame_lines(source)}
-        return
     name = describe(source)
+    if isinstance(source, pd.DataFrame):
+        yield {"": _checked(_frame_lines(source), name)}
+        return
     with open_bytes(source) as stream:
         start = stream.peek()
         if start.startswith(b"\xd0\xcf\x11\xe0"):
@@ -51,45 +54,40 @@ def open_sheets(source: Source) -> Iterator[dict[str, Iterator[str]]]:
         if start.startswith(b"PK\x03\x04"):
             yield _workbook_sheets(stream.read(MAX_WORKBOOK_BYTES), name)
         else:
-            yield {"": _text_lines(stream, _encoding(start, name), name)}
+            text = io.TextIOWrapper(stream, _encoding(start, name))
+            yield {"": _checked(iter(lambda: text.readline(MAX_LINE + 1), ""), name)}
 
 
 def _encoding(start: bytes, name: str) -> str:
     if len(start) == PEEK_BYTES:  # end the sample between two characters
         end = max(start.rfind(b"\n"), start.rfind(b"\r"))
         start = start[: end + end % 2] if end > 0 else start
-    match = charset_normalizer.from_bytes(
-        start, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    readings = charset_normalizer.from_bytes(
+        start, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    possible = {encoding for reading in readings for encoding in reading.could_be_from_charset}
+    if not possible:
         raise InputError(f"{name} isn't text in a known encoding. Save it as UTF-8 CSV or .xlsx.")
-    return match.encoding
+    return min(possible, key=_ENCODINGS.index).replace("ascii", "utf_8")
 
 
-def _text_lines(stream: io.BufferedReader, encoding: str, name: str) -> Iterator[str]:
-    text = io.TextIOWrapper(stream, encoding)
+def _checked(lines: Iterator[str], name: str) -> Iterator[str]:
     number = 0
     try:
-        while line := text.readline(MAX_LINE + 1):
-            number += 1
-            if len(line) > MAX_LINE or "\0" in line:
-                raise InputError(
-                    f"{name}, line {number}: this isn't a row of a table (it holds binary data, "
-                    f"or over {MAX_LINE:,} characters). Save the table as CSV or .xlsx."
-                )
-            yield _plain(line)
+        for number, line in enumerate(lines, 1):
+            if len(line) > MAX_LINE:
+                raise problem(name, number, f"over {MAX_LINE:,} characters. Is this a table?")
+            if "\0" in line:
+                raise problem(name, number, "binary data. Save the table as UTF-8 CSV or .xlsx.")
+            yield line if line.isascii() else normalize("NFC", line.translate(_INVISIBLE))
     except UnicodeError as error:
         raise InputError(
-            f"{name} stops being {encoding} text after line {number}. Save it as UTF-8."
+            f"{name} changes its encoding somewhere after line {number}. Save it as UTF-8."
         ) from error
 
 
-def _plain(line: str) -> str:
-    return line if line.isascii() else unicodedata.normalize("NFC", line.translate(_INVISIBLE))
-
-
 def _line(values: Iterable[object]) -> str:
-    return _plain("\t".join(map(_cell, values)).rstrip("\t") + "\n")
+    return "\t".join(map(_cell, values)).rstrip("\t") + "\n"
 
 
 def _cell(value: object) -> str:
@@ -101,35 +99,39 @@ def _cell(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if text else ""
 
 
-def _frame_lines(frame: "pd.DataFrame") -> Iterator[str]:
+def _frame_lines(frame: pd.DataFrame) -> Iterator[str]:
     frame = frame.reset_index([n for n in frame.index.names if n and n not in frame.columns])
     rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     named = any(isinstance(column, str) for column in frame.columns)
-    return map(_line, chain([frame.columns] if named else [], rows))
+    return map(_line, chain([tuple(frame.columns)] if named else [], rows))
 
 
 def _workbook_sheets(content: bytes, name: str) -> dict[str, Iterator[str]]:
     import openpyxl
 
     with _reading_workbook(name):
-        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if size > MAX_WORKBOOK_BYTES:
+        limit = min(MAX_WORKBOOK_BYTES, max(2**20, MAX_WORKBOOK_RATIO * len(content)))
+        if len(content) == MAX_WORKBOOK_BYTES or _unpacked_size(content) > limit:
             raise _too_large(name)
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         sheets: dict[str, Iterator[str]] = {}
-        cells = 0
+        size = 0  # counted again, since a few bytes can stand for a long text or many empty cells
         for sheet in book.worksheets:
             if sheet.sheet_state != "visible":
                 continue
             sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
             lines = []
             for row in sheet.iter_rows(values_only=True):
-                cells += max(len(row), 10)
-                if cells > MAX_WORKBOOK_CELLS:
+                size += 100 + 8 * len(row) + sum(len(v) for v in row if isinstance(v, str))
+                if size > MAX_WORKBOOK_BYTES:
                     raise _too_large(name)
                 lines.append(_line(row))
-            sheets[sheet.title] = iter(lines)
+            sheets[sheet.title] = _checked(iter(lines), name)
         return sheets
+
+
+def _unpacked_size(content: bytes) -> int:
+    return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
 
 
 @contextmanager
@@ -145,6 +147,6 @@ def _reading_workbook(name: str) -> Iterator[None]:
 
 def _too_large(name: str) -> InputError:
     return InputError(
-        f"{name} is too large for a workbook (over {MAX_WORKBOOK_BYTES >> 20} MB unpacked, or "
-        f"{MAX_WORKBOOK_CELLS:,} cells). Save the sheet as CSV."
+        f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 20} MB or {MAX_WORKBOOK_RATIO} times its "
+        "size, the limit for a workbook. Save the sheet as CSV."
     )

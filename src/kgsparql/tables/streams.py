@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import os
 import re
 import zipfile
 import zlib
@@ -16,7 +15,7 @@ from typing import IO, Any
 from kgsparql.errors import InputError
 from kgsparql.files import StrPath
 
-# Real dumps unpack to 5-100 times their size. Small files may unpack to any multiple.
+# Far above what real dumps reach. The first bytes may unpack to any multiple.
 MAX_RATIO = 500
 FREE_BYTES = 64 * 2**20
 PEEK_BYTES = 8 * 2**20
@@ -26,10 +25,11 @@ _BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)")
 
 
 class _Guarded(io.RawIOBase):
-    """A stream that reports damage in plain words, and stops at a number of bytes."""
+    """A stream that reports damage in plain words, and stops a compression bomb."""
 
-    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, name: str, limit: float) -> None:
-        self._stream, self._name, self._left = stream, name, limit
+    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, file: IO[bytes], name: str) -> None:
+        self._stream, self._file, self._name = stream, file, name
+        self._size = 0
 
     def readable(self) -> bool:
         return True
@@ -39,8 +39,9 @@ class _Guarded(io.RawIOBase):
             data = self._stream.read(len(buffer))
         except DAMAGE as error:
             raise damaged(self._name, error) from error
-        self._left -= len(data)
-        if self._left < 0:
+        self._size += len(data)
+        # Measured against what was read so far, so that a large bomb is caught as early as a small.
+        if self._file.seekable() and self._size > max(FREE_BYTES, MAX_RATIO * self._file.tell()):
             raise InputError(
                 f"{self._name} unpacks to over {MAX_RATIO} times its size, as a compression bomb "
                 "does. If you trust it, unpack it first."
@@ -65,10 +66,9 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
             file = stack.enter_context(Path(path).open("rb"))
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
-        stream = stack.enter_context(_unpacked(file, str(path)))
-        unpacked_limit = max(FREE_BYTES, MAX_RATIO * os.fstat(file.fileno()).st_size)
-        guarded = _Guarded(stream, str(path), float("inf") if stream is file else unpacked_limit)
-        yield io.BufferedReader(guarded, PEEK_BYTES)
+        stream = _unpacked(file, str(path))
+        stack.callback(stream.close)
+        yield io.BufferedReader(_Guarded(stream, file, str(path)), PEEK_BYTES)
 
 
 def _unpacked(file: io.BufferedReader, name: str) -> IO[bytes] | io.BufferedIOBase:

@@ -5,23 +5,23 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.errors import InputError
 from kgsparql.progress import log
 from kgsparql.tables.layout import COMMENT, Layout, find_header, split
-from kgsparql.tables.sheets import MAX_LINE, Source, describe, open_sheets
-
-if TYPE_CHECKING:
-    import pandas as pd
+from kgsparql.tables.sheets import MAX_LINE, Source, describe, open_sheets, problem
 
 Row = tuple[int, list[str]]
 Guess = Callable[[Sequence[str]], Layout]
 
 HEADER_LINES = 30
 MAX_COMMENT_LINES = 5_000
+MAX_GAP = 2**20  # a spreadsheet may save every one of its empty rows
 MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 MAX_ROWS = 2_000_000
@@ -39,11 +39,6 @@ class Table:
     rows: Iterator[Row]
     preamble: list[str]
     """The lines above the table."""
-
-
-def problem(name: str, line: object, text: str) -> InputError:
-    """The error for one line of a table."""
-    return InputError(f"{name}, line {line}: {text}")
 
 
 @contextmanager
@@ -74,20 +69,21 @@ def stream_table(
             line, written = next(rows)
             header = _header(written, expected, name, line)
             below = [split(text, layout.delimiter) for text in head[line:] if text.strip()]
-            if below and all(len(c) == len(header) + 1 and c[0].isdigit() and c[-1] for c in below):
+            if below and all(_width(row) == len(written) + 1 and row[0].isdigit() for row in below):
                 header.insert(0, "")  # R gives its row numbers no heading
             rows = _under_header(rows, written, len(header), name)
         yield Table(name, header, rows, head[: layout.start])
 
 
-def read_table(source: Source, *, expected: Collection[str]) -> "pd.DataFrame":
-    """A whole table as text, indexed by line number. Columns without a heading are left out."""
-    import pandas as pd
-
+def read_table(source: Source, *, expected: Collection[str]) -> pd.DataFrame:
+    """A whole table as text, indexed by line number."""
     with stream_table(source, expected=expected) as table:
         rows = dict(bounded(table))
-    frame = pd.DataFrame(list(rows.values()), list(rows), table.header, dtype=object)
-    return frame.loc[:, frame.columns != ""]
+    # Margins and row numbers have no heading, and go. Other such columns must not pass unseen.
+    names = [heading or f"column {n}" for n, heading in enumerate(table.header, 1)]
+    frame = pd.DataFrame(list(rows.values()), list(rows), names, dtype=object)
+    wanted = [h or (n and any(frame.iloc[:, n])) for n, h in enumerate(table.header)]
+    return frame.loc[:, list(map(bool, wanted))]
 
 
 def bounded(table: Table) -> Iterator[Row]:
@@ -132,30 +128,31 @@ def _head(lines: Iterator[str]) -> list[str]:
 def _rows(lines: Iterable[str], layout: Layout, name: str) -> Iterator[Row]:
     """Split lines into cells, passing over comments and empty rows."""
     record: list[str] = []  # the lines of the row being read
-    number = layout.start
+    number = last_row = layout.start
+    reader = partial(csv.reader, delimiter=layout.delimiter, skipinitialspace=True)
     header_line = layout.start + 1 if layout.headings else None
 
     def feed() -> Iterator[str]:
         nonlocal number
         for line in lines:
             number += 1
+            if number - last_row > MAX_GAP:
+                raise problem(name, number, f"no row in the last {MAX_GAP:,} lines. Remove them.")
             if record or number == header_line or not COMMENT.match(line):
                 record.append(line)
                 yield line
 
     try:
-        for cells in csv.reader(feed(), delimiter=layout.delimiter, skipinitialspace=True):
+        for cells in reader(feed()):
             if len(record) > 1:
                 # Fine for a cell of several lines; but a stray quote would swallow rows unseen.
-                next(
-                    csv.reader(
-                        record, delimiter=layout.delimiter, skipinitialspace=True, strict=True
-                    )
-                )
+                next(reader(record, strict=True))
+                cells = [" ".join(cell.split()) for cell in cells]
             cells = list(map(str.strip, cells))
-            if "'" in record[0]:
+            if "'" in record[0] or len(record) > 1:
                 cells = [_ESCAPED_FORMULA.sub("", cell) for cell in cells]
             if any(cells):
+                last_row = number
                 yield number - len(record) + 1, cells
             record.clear()
     except csv.Error as error:
@@ -174,7 +171,11 @@ def _header(cells: list[str], expected: Collection[str], name: str, line: int) -
         if header.setdefault(heading, index) != index and spelling_key(cell) in known:
             raise problem(name, line, f"two columns are headed {heading!r}. Remove one.")
     by_index = {index: heading for heading, index in header.items()}
-    return [by_index.get(index, "") for index in range(len(cells))]
+    return [by_index.get(index, "") for index in range(_width(cells))]
+
+
+def _width(cells: list[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
 
 
 def _under_header(rows: Iterator[Row], written: list[str], width: int, name: str) -> Iterator[Row]:
@@ -182,11 +183,12 @@ def _under_header(rows: Iterator[Row], written: list[str], width: int, name: str
         if cells == written:  # files that were joined end to end
             continue
         if len(cells) != width:
-            if any(cells[width:]):
+            # A cell that spills over means shifted columns; one further out is a side note.
+            if any(cells[width : width + 1]):
                 raise problem(
                     name,
                     line,
-                    f"{len(cells)} cells under {width} headings. Give each column a heading, and "
+                    "more cells than headings. Give each column a heading, and "
                     "put quotation marks around a cell that holds the separator.",
                 )
             cells = cells[:width] + [""] * (width - len(cells))
