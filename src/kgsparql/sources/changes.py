@@ -18,7 +18,7 @@ from kgsparql.graph.store import Draft, MemoryStore, writing
 
 
 class Content(Protocol):
-    """Statements that can be read more than once."""
+    """Statements on their way into a store."""
 
     def graph_names(self) -> set[str]:
         """The IRIs of the graphs that it names itself."""

@@ -1,24 +1,20 @@
 """RDF files, streamed to Oxigraph's parsers with no Python work per statement."""
 
-import codecs
-import io
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import pyoxigraph as ox
 
-from kgsparql import progress
 from kgsparql.errors import InputError
 from kgsparql.sources import guards
-from kgsparql.tables.streams import open_bytes
+from kgsparql.sources.blocks import BLOCK_BYTES, MAX_LINE_BYTES, as_file, read_blocks
+from kgsparql.sources.rows import Skipped
 
-_BLOCK_BYTES = 1 << 18
-_MAX_LINE_BYTES = 16 << 20  # Oxigraph's own limit on one term
 _LINE_BASED = (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS)
 _GUARDS = {ox.RdfFormat.JSON_LD: guards.shallow_json, ox.RdfFormat.RDF_XML: guards.sound_xml}
 
@@ -35,34 +31,30 @@ class RdfFile:
         """The IRIs of the graphs that the file names itself."""
         if not self.syntax.supports_datasets:
             return set()
-        with self._stream([]) as stream:
+        with self._stream(Skipped(self.path)) as stream:
             quads = ox.parse(stream, self.syntax, base_iri=self._base, lenient=True)
             names = set(map(attrgetter("graph_name"), quads))
         return {name.value for name in names if isinstance(name, ox.NamedNode)}
 
     def add_to(self, store: ox.Store, graph: ox.NamedNode) -> None:
         """Add the file's quads, and its triples in ``graph``."""
-        skipped: list[int] = []
+        skipped = Skipped(self.path)
         with self._stream(skipped) as stream:
             store.bulk_load(stream, self.syntax, base_iri=self._base, to_graph=graph)
-        if skipped:
-            progress.log.warning(
-                f"{self.path}: skipped {len(skipped):,} invalid "
-                f"{'line' if len(skipped) == 1 else 'lines'}, the first at line {skipped[0]}."
-            )
+        skipped.report()
 
     @property
     def _base(self) -> str:
         return self.path.absolute().as_uri()
 
     @contextmanager
-    def _stream(self, skipped: list[int]) -> Iterator[IO[bytes]]:
+    def _stream(self, skipped: Skipped) -> Iterator[IO[bytes]]:
         guard = _GUARDS.get(self.syntax, guards.shallow_triple_terms)
-        blocks = guard(self.path, _blocks(self.path))
+        blocks = guard(self.path, read_blocks(self.path))
         if self.skip_invalid and self.syntax in _LINE_BASED:
             blocks = self._valid_lines(blocks, skipped)
         try:
-            yield io.BufferedReader(_Joined(blocks))
+            yield as_file(blocks)
         except SyntaxError as error:
             raise InputError(self._explain(error)) from None
         except MemoryError:
@@ -79,10 +71,10 @@ class RdfFile:
         cause = error.msg.split(": ", 1)[-1] if error.lineno else error.msg
         return f"{self.path}{line} isn't valid {self.syntax.name}: {cause[:300]}. Correct it{skip}."
 
-    def _valid_lines(self, blocks: Iterator[bytes], skipped: list[int]) -> Iterator[bytes]:
-        stream, number = io.BufferedReader(_Joined(blocks)), 1
-        while block := stream.read(_BLOCK_BYTES) + (rest := stream.readline(_MAX_LINE_BYTES)):
-            if len(rest) == _MAX_LINE_BYTES:
+    def _valid_lines(self, blocks: Iterator[bytes], skipped: Skipped) -> Iterator[bytes]:
+        stream, number = as_file(blocks), 1
+        while block := stream.read(BLOCK_BYTES) + (rest := stream.readline(MAX_LINE_BYTES)):
+            if len(rest) == MAX_LINE_BYTES:
                 raise MemoryError
             lines = block.splitlines(keepends=True)
             if self._parses(block):
@@ -93,7 +85,7 @@ class RdfFile:
                     if self._parses(line):
                         yield line
                     else:
-                        skipped.append(number + offset)
+                        skipped.add(number + offset)
             number += len(lines)
 
     def _parses(self, text: bytes) -> bool:
@@ -102,29 +94,3 @@ class RdfFile:
         except SyntaxError:
             return False
         return True
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with open_bytes(path) as stream, progress.bar(f"Loading {path.name}", None, "B") as bar:
-        block = stream.read(_BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
-        while block:
-            yield block
-            bar.update(len(block))
-            block = stream.read(_BLOCK_BYTES)
-
-
-class _Joined(io.RawIOBase):
-    """Blocks of bytes as one file."""
-
-    def __init__(self, blocks: Iterable[bytes]) -> None:
-        self._blocks = filter(None, blocks)
-        self._rest = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        rest = self._rest or memoryview(next(self._blocks, b""))
-        size = min(len(buffer), len(rest))
-        buffer[:size], self._rest = rest[:size], rest[size:]
-        return size

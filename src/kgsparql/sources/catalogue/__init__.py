@@ -1,0 +1,1 @@
+"""Pinned downloads, and the graphs and tables that are built from them."""

@@ -1,0 +1,129 @@
+"""Find the terms that are one concept.
+
+A term moves to a hub, or to a term of an earlier vocabulary, and never pulls two of those
+together. So a loose cross-reference can misplace one term, but can't start a chain.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from kgsparql.concepts.identifiers import parse
+from kgsparql.sources.facts import NAME, SAME, SYNONYM, XREF, Fact, concept
+
+KEY = concept("key:")
+"""What a table joins on, such as a row number or a gene symbol. It is no concept itself."""
+
+
+@cache
+def prefix_of(iri: str) -> str:
+    """The prefix of a concept's identifier, if it has a known one."""
+    identifier = parse(iri)
+    return identifier.prefix if identifier else ""
+
+
+def name_key(name: str) -> str:
+    """A name without what vocabularies vary: case, "Kidney, Polycystic", 's, NOS and the like."""
+    name = re.sub(r"['’]s\b|\((?:disorder|finding|disease)\)|,? nos$| gene$", "", name.lower())
+    words = re.findall(r"\w+|\+|-(?!\w)", " ".join(reversed(name.split(", "))))
+    return " ".join(words).replace("aemi", "emi").replace("tumour", "tumor")
+
+
+@dataclass
+class _Term:
+    labels: list[str] = field(default_factory=list)
+    synonyms: list[str] = field(default_factory=list)
+    same: list[str] = field(default_factory=list)
+    xrefs: list[str] = field(default_factory=list)
+
+
+class Twins:
+    """Where each term went. Names match only within a semantic group, given by ``groups``."""
+
+    def __init__(
+        self,
+        facts: Iterable[Fact],
+        groups: Mapping[str, str],
+        *,
+        hubs: Sequence[str],
+        twins: Sequence[str],
+    ) -> None:
+        self._groups, self._hubs = groups, hubs
+        self._terms: dict[str, _Term] = defaultdict(_Term)
+        for subject, verb, value in facts:
+            if verb == NAME:
+                self._terms[subject].labels.append(value)
+            elif verb == SYNONYM:
+                self._terms[subject].synonyms.append(value)
+            elif verb == SAME:
+                self._terms[subject].same.append(value)
+            elif verb == XREF:
+                self._terms[subject].xrefs.append(concept(value))
+        self._terms = dict(self._terms)
+        self._named: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self._cited: dict[str, dict[str, None]] = defaultdict(dict)
+        self._homes: dict[str, list[str]] = {}
+        self._near: dict[str, list[str]] = {}
+        for iri, term in self._terms.items():
+            if iri.startswith(KEY):
+                self._homes[iri] = list(dict.fromkeys(term.same))
+            elif prefix_of(iri) in hubs:
+                self._index(iri, term.labels, iri)
+        for prefix in twins:
+            self._join([iri for iri in self._terms if prefix_of(iri) == prefix])
+
+    def homes(self, iri: str) -> list[str]:
+        """The concepts that take a term's place: one, except for a key."""
+        return self._homes.get(iri, [] if iri.startswith(KEY) else [iri])
+
+    def near(self, iri: str) -> list[str]:
+        """Other hubs that the term stands for. They get what it says, but not its children."""
+        return self._near.get(iri, [])
+
+    def _index(self, iri: str, names: Iterable[str], home: str) -> None:
+        for name in names:
+            self._named[self._groups.get(iri, ""), name_key(name)].setdefault(home)
+
+    def _bearers(self, iri: str, names: Iterable[str]) -> list[str]:
+        keys = ((self._groups.get(iri, ""), name_key(name)) for name in names)
+        return list(dict.fromkeys(home for key in keys for home in self._named.get(key, ())))
+
+    def _join(self, vocabulary: list[str]) -> None:
+        for iri in vocabulary:
+            self._place(iri, self._terms[iri])
+        taken = {self._homes[iri][0] for iri in vocabulary}
+        for iri in vocabulary:
+            (home,), term = self._homes[iri], self._terms[iri]
+            self._near[iri] = [hub for hub in self._near[iri] if hub not in taken]
+            self._index(iri, term.labels, home)
+            for other in term.xrefs:
+                self._cited[other].setdefault(home)
+
+    def _place(self, iri: str, term: _Term) -> None:
+        group = self._groups.get(iri)
+        mapped = [
+            other
+            for other in sorted(term.xrefs)
+            if prefix_of(other) in self._hubs and self._groups.get(other) == group
+        ] + list(self._cited.get(iri, ()))
+        by_label = self._bearers(iri, term.labels)
+        # An abbreviation may stand for anything.
+        by_synonym = self._bearers(iri, (s for s in term.synonyms if not re.match(r"\S{,6}$", s)))
+        confirmed = [hub for hub in by_label + by_synonym if hub in mapped]
+        described = [hub for hub in mapped if hub in self._terms]
+        choices = [
+            *term.same,
+            *(hub for hub in by_label if hub in mapped),
+            *by_label,
+            *confirmed,
+            *(described if len(described) == 1 else []),
+            *(mapped if len(set(mapped)) == 1 else []),
+            *(by_synonym if len(by_synonym) == 1 else []),
+            iri,
+        ]
+        self._homes[iri] = choices[:1]
+        namesakes = self._bearers(iri, self._terms.get(choices[0], term).labels)
+        others = dict.fromkeys([*term.same, *by_label, *namesakes, *by_synonym, *described])
+        self._near[iri] = [o for o in others if o != choices[0] and prefix_of(o) in self._hubs]

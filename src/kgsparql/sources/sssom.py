@@ -1,0 +1,48 @@
+"""SSSOM mappings. Exact ones form lenses, close ones serve look-up, and none is an edge."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from kgsparql.concepts.identifiers import local_name
+from kgsparql.concepts.semantic_types import spelling_key
+from kgsparql.concepts.vocabulary import SKOS
+from kgsparql.sources.facts import SAME, SYNONYM, Fact, concept, predicate, xref
+from kgsparql.sources.rows import Format, Row
+from kgsparql.tables import mappings, stream_table
+from kgsparql.tables.headings import MISSING
+
+
+def _mapping(row: Row, prefixes: dict[str, str] | None = None) -> Iterator[Fact]:
+    ends = row["subject_id"], row["object_id"]
+    if row["predicate_modifier"] not in MISSING or "sssom:NoTermFound" in ends:
+        return
+    subject, target = (concept(mappings._expand(end, prefixes or {})) for end in ends)
+    verb = spelling_key(local_name(row["predicate_id"]))
+    if verb in mappings._SAME:
+        yield subject, SAME, target
+        # As synonyms, so that a concept's own label wins over that of a mere mapping.
+        labels = (subject, row["subject_label"]), (target, row["object_label"])
+        yield from ((iri, SYNONYM, label) for iri, label in labels if label not in MISSING)
+    elif verb in ("closematch", "hasdbxref"):
+        yield subject, SKOS + "closeMatch", target
+        yield from xref(target, subject)
+    elif verb.endswith("match") or verb in ("seealso", "subclassof", "subpropertyof"):
+        yield subject, SKOS + "mappingRelation", target
+    else:  # a table of edges under SSSOM's headings
+        yield subject, predicate(row["predicate_id"]), target
+
+
+SSSOM = Format(
+    _mapping,
+    required=["subject_id", "predicate_id", "object_id"],
+    optional=["subject_label", "object_label", "predicate_modifier"],
+)
+
+
+def read_sssom(path: Path, *, skip_invalid: bool = False) -> Iterator[Fact]:
+    """The mappings of a file, under the prefixes that it declares."""
+    with stream_table(path, expected=SSSOM.headings) as table:
+        convert = partial(_mapping, prefixes=mappings._curie_map(table))
+    yield from replace(SSSOM, convert=convert).read(path, skip_invalid=skip_invalid)
