@@ -98,7 +98,7 @@ def test_rebalancing_keeps_all_of_the_scarcer_outcome(share, counts):
 
 def test_twins_stay_together_under_a_root_that_joins_nothing():
     diseases = [f"d{n:02}" for n in range(40)]
-    parents = {disease: ("root",) for disease in diseases}
+    parents = dict.fromkeys(diseases, ("root",))
     parents |= {"d01": ("d00",), "d02": ("between",), "between": ("d01",)}
     parents |= {"d10": ("kidney",), "d11": ("kidney",), "kidney": ("root",), "root": ("root",)}
     family = families(diseases, parents)

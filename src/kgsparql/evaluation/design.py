@@ -2,28 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from kgsparql.errors import UsageError
+from kgsparql.methods.registry import PAPER
+
+if TYPE_CHECKING:
+    from kgsparql.tables import Source, Stops
 
 SPLIT_NAMES = ("pair", "drug", "disease", "both", "family")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """How to cross-validate.
+    """What to evaluate, and how.
 
-    Without ``splits``, diseases are held out, unless there is a test set. ``fold_column`` takes
-    the place of ``folds`` and ``repeats``. ``by_cancer`` adds cancers and non-cancers apart, and
-    at each other's class balance. ``shuffled`` keeps the one baseline that costs a refit.
-    ``jobs`` is the number of processes, by default one per core; it never changes a figure.
+    ``classifiers`` are names or scikit-learn classifiers, and imply the method ``paper``.
+    Without ``splits``, diseases are held out, unless there is a ``test`` set. ``fold_column``
+    takes the place of ``folds``. ``by_cancer`` adds cancers and non-cancers apart, and at each
+    other's class balance. A list of ``cancers`` or ``non_cancers`` implies it, and overrides types.
+    ``shuffled`` keeps the one baseline that costs a refit. ``jobs`` is the number of processes,
+    by default one per core; it never changes a figure.
     """
 
+    method: str | None = None
+    classifiers: Sequence[Any] = ()
+    stops: "Stops" = "all"
     splits: Sequence[str] = ()
     folds: int = 5
     repeats: int = 1
     fold_column: str | None = None
+    test: "Source | None" = None
     recall_at: Sequence[int] = (10, 50)
     by_cancer: bool = False
+    cancers: "Source | Sequence[str] | None" = None
+    non_cancers: "Source | Sequence[str] | None" = None
     shuffled: bool = True
     seed: int = 0
     jobs: int | None = None
@@ -45,3 +58,9 @@ class Design:
                 raise UsageError(f"Set {name} between {least} and {most:,}, not {value}.")
         if self.fold_column and self.repeats > 1:
             raise UsageError("Folds from a column are the same every time: leave out --repeats.")
+        if isinstance(self.classifiers, str):
+            raise UsageError(f"Give the classifiers as a list: [{self.classifiers!r}].")
+        if self.classifiers and self.method not in (None, PAPER):
+            raise UsageError("Only the paper's method takes classifiers. Add --method paper.")
+        if self.cancers is not None and self.non_cancers is not None:
+            raise UsageError("List the cancers or the non-cancers, not both.")

@@ -47,8 +47,7 @@ def pair_metrics(held_out: pd.DataFrame) -> dict[str, float]:
 
 def pool_ranks(scores: ArrayLike) -> Floats:
     """Each drug's rank, 1 for the best, from scores with a row per disease."""
-    ascending = ordinal(scores)
-    return np.subtract(ascending.shape[-1] + 1, ascending, dtype=np.float64)
+    return ordinal(-ordinal(scores))
 
 
 def disease_metrics(held_out: pd.DataFrame, recall_at: Sequence[int] = (50,)) -> pd.DataFrame:

@@ -7,6 +7,8 @@ import pandas as pd
 from kgsparql.evaluation.results import BASELINES, metric_label, split_label
 from kgsparql.methods.classifiers import FOREST
 
+_STANDINGS = {"ahead": "ahead", "level": "too close to call", "behind": "behind"}
+
 
 def main_model(models: Iterable[str]) -> str:
     """The model that verdicts are about: the forest, or else the first. Never the luckiest."""
@@ -18,7 +20,8 @@ def verdict(table: pd.DataFrame, split: str) -> str:
     """How the main model stands on one split of an evaluation's table."""
     rows = table[table["split"] == split]
     model = main_model(table["model"])
-    judged = rows[(rows["model"] == model) & rows["standing"].fillna("").astype(bool)]
+    own = rows[rows["model"] == model]
+    judged = own[own["standing"].isin(_STANDINGS)]
     opening = f"On {split_label(split)},"
     if judged.empty:
         return f"{opening} there are too few diseases to tell whether {model} beats the baselines."
@@ -35,14 +38,13 @@ def verdict(table: pd.DataFrame, split: str) -> str:
         ]
         if figures:
             clauses.append(f"{words} on {_listed(figures)}")
+    if "within_auroc" in set(own["metric"]) - set(judged["metric"]):
+        clauses.append("too few diseases have both outcomes to judge within-disease AUROC")
     ahead = judged["standing"] == "ahead"
     claim = "does not beat the baselines"
     if ahead.any():
         claim = "beats every baseline" if ahead.all() else "beats the baselines only in part"
     return f"{opening} {model} {claim}: it is {'; '.join(clauses)}."
-
-
-_STANDINGS = {"ahead": "ahead", "level": "too close to call", "behind": "behind"}
 
 
 def _listed(items: list[str]) -> str:

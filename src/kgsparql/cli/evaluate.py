@@ -1,0 +1,108 @@
+"""``kgsparql evaluate``"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kgsparql.cli import options
+from kgsparql.cli.options import FILE, GraphChoice
+from kgsparql.evaluation.design import SPLIT_NAMES, Design
+from kgsparql.methods import classifiers, registry
+
+
+@click.command()
+@options.graph_options
+@click.option("--reference", type=FILE, help="Known outcomes: RepoDB, or drug, disease, status.")
+@click.option("--features", type=FILE, help="A feature table, instead of a graph.")
+@click.option("--paper", is_flag=True, help="Rerun the paper. First: kgsparql fetch paper.")
+@click.option(
+    "--method",
+    type=click.Choice(list(registry.METHODS), case_sensitive=False),
+    help=f"[default: {registry.DEFAULT}]",
+)
+@click.option(
+    "--classifier",
+    "classifiers",
+    type=click.Choice(classifiers.NAMES, case_sensitive=False),
+    multiple=True,
+    help="Use the paper's method with this classifier. May be repeated.",
+)
+@click.option(
+    "--stops",
+    type=click.Choice(["all", "efficacy-safety"]),
+    help="Which terminated trials count.",
+)
+@click.option(
+    "--split",
+    "splits",
+    type=click.Choice(SPLIT_NAMES, case_sensitive=False),
+    multiple=True,
+    help="What to keep out of training. May be repeated.  [default: disease]",
+)
+@click.option("--folds", type=int, metavar="N", help=f"[default: {Design.folds}]")
+@click.option("--repeats", type=int, metavar="N", help=f"[default: {Design.repeats}]")
+@click.option("--fold-column", metavar="NAME", help="Take the folds from this column of the file.")
+@click.option("--test", type=FILE, help="Train on all pairs, and test on those of this file.")
+@click.option(
+    "--recall-at", type=int, multiple=True, metavar="K", help="May be repeated.  [default: 10, 50]"
+)
+@click.option("--by-cancer", is_flag=True, help="Also evaluate cancers and non-cancers apart.")
+@click.option("--cancers", type=FILE, help="The diseases that are cancers, instead of by type.")
+@click.option("--non-cancers", type=FILE, help="The diseases that are not.")
+@click.option("--no-shuffled", is_flag=True, help="Save the refit on shuffled labels.")
+@click.option("--seed", type=options.SEED, metavar="N", help=f"[default: {Design.seed}]")
+@click.option("--jobs", type=int, metavar="N", help="Processes.  [default: one per core]")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=FILE,
+    multiple=True,
+    help="A table (.csv .tsv .parquet .json), a page (.html) or the plots (.svg .png).",
+)
+@click.option(
+    "--plots",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for each plot on its own, as SVG and PNG.",
+)
+def evaluate(
+    graph: GraphChoice,
+    reference: Path | None,
+    features: Path | None,
+    paper: bool,
+    no_shuffled: bool,
+    outputs: tuple[Path, ...],
+    plots: Path | None,
+    **chosen: Any,
+) -> None:
+    """Measure a method on held-out pairs, beside baselines that it should beat."""
+    if (features or paper) and (graph.is_given or reference):
+        raise click.UsageError("--features and --paper take the place of a graph and --reference.")
+    if chosen["fold_column"] and chosen["folds"] is not None:
+        raise click.UsageError("Give either --folds or --fold-column.")
+    given = {n: v for n, v in chosen.items() if v is not False and v not in (None, ())}
+    design = Design(**given, shuffled=not no_shuffled)
+
+    from kgsparql import files, output
+    from kgsparql.evaluation import evaluator
+    from kgsparql.output.evaluation_text import format_evaluation
+
+    options.check_outputs(outputs)
+    for path in outputs:
+        output.check_path(path, "evaluation")
+    if plots:
+        files.check_folder(plots)
+    if paper:
+        evaluation = evaluator.evaluate_paper(features, **given, shuffled=design.shuffled)
+    elif features:
+        evaluation = evaluator.evaluate_features(features, design)
+    else:
+        evaluation = evaluator.evaluate(graph.open(), reference, design)
+    for path in outputs:
+        output.write(evaluation, path)
+    if plots:
+        from kgsparql.output.plots import save_each
+
+        save_each(evaluation, plots)
+    click.echo(format_evaluation(evaluation))

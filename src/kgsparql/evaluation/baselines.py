@@ -1,0 +1,85 @@
+"""Scores that a model has to beat before its graph is worth anything."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from kgsparql.evaluation.contenders import Contender, Prediction
+from kgsparql.evaluation.metrics import Floats
+
+
+def _each(concepts: "pd.Series[str]", values: "pd.Series[float]", absent: float) -> Floats:
+    return np.asarray(values.reindex(concepts, fill_value=absent), dtype=np.float64)
+
+
+def approval_rate(train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
+    """The overall odds of approval, moved by the drug's record and by the disease's.
+
+    Each record starts with one pair at the overall rate, so an unseen concept moves nothing.
+    """
+    overall = (train["approved"].sum() + 0.5) / (len(train) + 1)
+    odds = np.full(len(wanted), -logit(overall))
+    for end in ("drug", "disease"):
+        record = train.groupby(end)["approved"]
+        odds += logit(_each(wanted[end], (record.sum() + overall) / (record.size() + 1), overall))
+    return Prediction(expit(odds), expit(odds))
+
+
+def approval_count(train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
+    """The drug's number of approvals."""
+    return Prediction(_each(wanted["drug"], train.groupby("drug")["approved"].sum(), 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Degree:
+    """How well connected the drug and the disease are, and nothing else.
+
+    Hubs first is the better guess at which drugs get tried; a fitted direction, at which of
+    those get approved.
+    """
+
+    degrees: Mapping[str, "pd.Series[float]"]
+    fitted: bool
+
+    def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
+        if not self.fitted:
+            return Prediction((1 + self._of(wanted)).prod(axis=1))
+        if train["approved"].nunique() < 2:
+            return Prediction(np.zeros(len(wanted)))
+        model = LogisticRegression().fit(np.log1p(self._of(train)), train["approved"])
+        probability = model.predict_proba(np.log1p(self._of(wanted)))[:, 1]
+        return Prediction(probability, probability)
+
+    def _of(self, pairs: pd.DataFrame) -> Floats:
+        return np.column_stack([_each(pairs[end], of, 0) for end, of in self.degrees.items()])
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffled:
+    """A contender trained on labels that say nothing.
+
+    For a method that also learns which pairs get tried at all, that is a label too: given
+    ``drugs``, each training pair gets one of them at random.
+    """
+
+    contender: Contender
+    seed: int
+    drugs: Sequence[str] = ()
+
+    def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
+        random = np.random.default_rng([self.seed, *train.index])
+        train = train.assign(approved=random.permutation(train["approved"].to_numpy()))
+        if self.drugs:
+            train = train.assign(drug=random.choice(self.drugs, len(train)))
+        found = self.contender(train.drop_duplicates(["drug", "disease"]), wanted)
+        # Which pairs have evidence is itself a signal, so the others get scores drawn at random.
+        unscored = np.isnan(found.score)
+        places = np.arange(len(wanted))
+        if not unscored.all():
+            places[unscored] = random.choice(places[~unscored], unscored.sum())
+        probability = None if found.probability is None else found.probability[places]
+        return Prediction(found.score[places], probability)

@@ -1,0 +1,117 @@
+"""The methods, each as a function from training pairs to scores for other pairs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from kgsparql.errors import InputError
+from kgsparql.evaluation.metrics import Floats
+from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.methods import classifiers
+from kgsparql.methods.counts import pair_counts
+from kgsparql.methods.scorer import Scorer
+
+# These bound the memory that scoring a whole pool takes.
+_PAIRS_AT_ONCE = 150_000
+_DISEASES_AT_ONCE = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """For each pair a score, NaN without evidence, and perhaps the chance of an approval."""
+
+    score: Floats
+    probability: Floats | None = None
+    importance: "pd.Series[float] | None" = None
+
+
+# Takes the training pairs, and the ``drug`` and ``disease`` of the pairs to score.
+Contender = Callable[[pd.DataFrame, pd.DataFrame], Prediction]
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """Any ranking method, fitted and asked just as ``train`` and ``rank`` do."""
+
+    scorer: type[Scorer]
+    hoods: Neighbourhoods
+    seed: int
+
+    def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
+        fitted = self.scorer.fit(self.hoods, train.reset_index(drop=True), seed=self.seed)
+        score, probability = np.full((2, len(wanted)), np.nan)
+        batch = wanted["disease"].factorize()[0] // _DISEASES_AT_ONCE
+        for number in np.unique(batch):
+            rows = batch == number
+            column, drugs = wanted["drug"][rows].factorize()
+            row, diseases = wanted["disease"][rows].factorize()
+            scores = fitted.score(self.hoods, list(drugs), list(diseases))
+            score[rows] = scores.score[row, column]
+            if "outcome" in scores.parts:
+                probability[rows] = scores.parts["outcome"][row, column]
+        return Prediction(score, probability)
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """The paper's method, on features that were counted once, before any fold.
+
+    ``features`` is indexed by drug and disease. Other pairs of a pool are counted in ``hoods``.
+    A pair without a path is neither learnt from nor scored.
+    """
+
+    classifier: Any
+    features: pd.DataFrame
+    hoods: Neighbourhoods | None
+    seed: int
+
+    def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
+        values = self.features.to_numpy(dtype=float)[self._rows(train)]
+        connected = values.any(axis=1)
+        approved = train["approved"].to_numpy()[connected]
+        if len(set(approved)) < 2:
+            raise InputError(
+                "The paper's method needs connected Approved and Terminated pairs to train on in "
+                "every fold. Add more of each, or use a graph and the default method."
+            )
+        named = isinstance(self.classifier, str)
+        estimator = (
+            classifiers.make(self.classifier, self.seed) if named else clone(self.classifier)
+        )
+        try:
+            estimator.fit(values[connected], approved)
+            score = np.concatenate([_probability(estimator, v) for v in self._values(wanted)])
+        except ValueError as error:
+            raise InputError(
+                f"{self.classifier} can't learn from a fold of {approved.sum()} approved and "
+                f"{(~approved).sum()} terminated pairs. Add pairs, or leave it out. {error}"
+            ) from error
+        if self.classifier != classifiers.FOREST:
+            return Prediction(score, score)
+        importance = pd.Series(estimator.feature_importances_, self.features.columns)
+        return Prediction(score, score, importance)
+
+    def _rows(self, pairs: pd.DataFrame) -> Any:
+        return self.features.index.get_indexer(pd.MultiIndex.from_frame(pairs[["drug", "disease"]]))
+
+    def _values(self, wanted: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        rows = self._rows(wanted)
+        if self.hoods is None or (rows >= 0).all():
+            yield self.features.iloc[rows]
+            return
+        for start in range(0, len(wanted), _PAIRS_AT_ONCE):
+            part = wanted.iloc[start : start + _PAIRS_AT_ONCE]
+            counts = pair_counts(self.hoods, part["drug"].tolist(), part["disease"].tolist())
+            yield counts.reindex(columns=self.features.columns, fill_value=0)
+
+
+def _probability(estimator: Any, values: pd.DataFrame) -> Floats:
+    connected = values.any(axis=1).to_numpy()
+    found = np.full(len(values), np.nan)
+    if connected.any():
+        found[connected] = estimator.predict_proba(values[connected].to_numpy(dtype=float))[:, 1]
+    return found

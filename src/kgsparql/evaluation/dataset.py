@@ -1,0 +1,184 @@
+"""The pairs to evaluate on, from a graph or a feature table, with what is known about them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from kgsparql import tables
+from kgsparql.concepts.mention import Mention
+from kgsparql.concepts.semantic_types import CANCER, all_groups, spelling_key
+from kgsparql.errors import InputError, UsageError
+from kgsparql.evaluation import families
+from kgsparql.evaluation.design import Design
+from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
+from kgsparql.methods.counts import pair_counts
+from kgsparql.ranking.training import find_reference, gather
+
+_ENDS = ["drug", "disease"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Pairs in a fixed order, so that the order of a file never changes a figure.
+
+    ``pairs`` has ``drug``, ``disease``, ``approved``, ``connected``, ``in_test_set``, any fold
+    column, and ``cancer`` and ``family`` where known. ``features`` has the paper's features, row
+    for row. ``degrees`` has a series for each end. ``shown`` maps IRIs to identifiers.
+    """
+
+    pairs: pd.DataFrame
+    features: pd.DataFrame
+    degrees: Mapping[str, "pd.Series[float]"]
+    notes: list[str]
+    hoods: Neighbourhoods | None = None
+    shown: Mapping[str, str] = field(default_factory=dict)
+
+    def summary(self) -> pd.DataFrame:
+        """The paper's Table 1, without any test set."""
+        pairs = self.pairs.assign(direct=self.features["direct"].to_numpy())
+        pairs = pairs[~pairs["in_test_set"]]
+
+        def count(rows: pd.DataFrame) -> dict[str, int]:
+            counts = {"drugs": rows["drug"].nunique(), "diseases": rows["disease"].nunique()}
+            if "cancer" in rows:
+                counts["non-cancers"] = rows["disease"][~rows["cancer"]].nunique()
+                counts["cancers"] = rows["disease"][rows["cancer"]].nunique()
+            return {**counts, "pairs": len(rows), "direct paths": int(rows["direct"].sum())}
+
+        approved = pairs["approved"]
+        parts = {"approved": pairs[approved], "terminated": pairs[~approved], "all": pairs}
+        return pd.DataFrame({name: count(rows) for name, rows in parts.items()})
+
+
+def from_graph(
+    graph: KnowledgeGraph, reference: tables.Source | None, design: Design, *, depth: int
+) -> Dataset:
+    """Fetch all that every fold needs, once."""
+    known = find_reference(graph, reference, stops=design.stops)
+    data = gather(graph, known, depth=depth)
+    notes = [_origin(known.name, data.pairs, data.dropped)]
+    pairs, hoods = data.pairs.assign(in_test_set=False), data.hoods
+    if design.test is not None:
+        other = tables.read_reference(design.test, stops=design.stops)
+        test = gather(graph, other, depth=0)
+        pairs = _with_test_set(pairs, test.pairs, other.name, test.dropped, notes)
+        ends = {*pairs["drug"], *pairs["disease"]}
+        hoods = graph.neighbourhoods(ends, ancestors_of=set(pairs["disease"]), depth=depth)
+    pairs = pairs.sort_values(_ENDS, ignore_index=True)
+    hoods = _without_answers(hoods, pairs, notes)
+
+    diseases = pairs["disease"].unique().tolist()
+    if any(disease in hoods.types for disease in diseases):
+        pairs["cancer"] = [CANCER in hoods.types.get(disease, ()) for disease in pairs["disease"]]
+    _mark_listed(pairs, design, lambda listed: graph.resolve(listed).found.values(), notes)
+    if "family" in design.splits:
+        parents = graph.neighbourhoods((), ancestors_of=diseases, depth=families.DEPTH).parents
+        _mark_families(pairs, families.families(diseases, parents), notes)
+
+    concepts = {end: pairs[end].unique().tolist() for end in _ENDS}
+    degrees = {e: pd.Series(hoods.adjacency(c).sum(axis=1), c) for e, c in concepts.items()}
+    values = pair_counts(hoods, pairs["drug"].tolist(), pairs["disease"].tolist())
+    pairs["connected"] = values.any(axis=1)
+    shown = graph.identifiers([*concepts["drug"], *diseases])
+    return Dataset(pairs, _indexed(values, pairs), degrees, notes, hoods, shown)
+
+
+def from_table(features: tables.Source, design: Design) -> Dataset:
+    """Read a feature table, and a second one as the test set."""
+    if "family" in design.splits:
+        raise UsageError("A feature table has no hierarchy. To split by family, give a graph.")
+    table = tables.read_features(features)
+    notes = [_origin(table.name, table.pairs, table.dropped)]
+    names = table.values.columns
+    pairs = table.pairs.join(table.values).assign(in_test_set=False)
+    if design.test is not None:
+        other = tables.read_features(design.test)
+        test = other.pairs.join(other.values.reindex(columns=names, fill_value=0))
+        pairs = _with_test_set(pairs, test, other.name, other.dropped, notes)
+    pairs = pairs.sort_values(_ENDS, ignore_index=True)
+    values, pairs = pairs[names], pairs.drop(columns=names).assign(connected=True)
+    _mark_listed(pairs, design, lambda listed: (mention.text for mention in listed), notes)
+
+    groups = names.intersection(list(all_groups()))
+    intermediates = values[groups if len(groups) else names].sum(axis=1)
+    degrees = {end: intermediates.groupby(pairs[end]).max() for end in _ENDS}
+    notes.append("A feature table has no degrees: a concept's most intermediates stand in.")
+    return Dataset(pairs, _indexed(values, pairs), degrees, notes)
+
+
+def _indexed(values: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    return values[sorted(values.columns, key=spelling_key)].set_axis(
+        pd.MultiIndex.from_frame(pairs[_ENDS])
+    )
+
+
+def _origin(name: str, pairs: pd.DataFrame, dropped: Mapping[str, int]) -> str:
+    approved = pairs["approved"].sum()
+    losses = "; ".join(f"{count:,} {reason}" for reason, count in dropped.items() if count)
+    counts = f"{approved:,} approved and {len(pairs) - approved:,} terminated pairs"
+    return f"{name} gave {counts}." + (f" Rows dropped: {losses}." if losses else "")
+
+
+def _with_test_set(
+    pairs: pd.DataFrame, test: pd.DataFrame, name: str, dropped: Mapping[str, int], notes: list[str]
+) -> pd.DataFrame:
+    both = pd.concat([pairs, test.assign(in_test_set=True)]).drop_duplicates(_ENDS)
+    new = both[both["in_test_set"]]
+    if new.empty:
+        raise InputError(f"Every pair of {name} is also a training pair. Test on other pairs.")
+    steps = {**dropped, "also a training pair": len(test) - len(new)}
+    notes.append(_origin(f"The test set {name}", new, steps))
+    return both
+
+
+def _without_answers(
+    hoods: Neighbourhoods, pairs: pd.DataFrame, notes: list[str]
+) -> Neighbourhoods:
+    """An edge that says "treats" between the ends of a pair would hand a model its label."""
+    stating = hoods.has_role(Role.TREATMENT, Role.TRIAL).to_numpy(copy=True)
+    known = [*zip(pairs["drug"], pairs["disease"], strict=True)]
+    joined = pd.MultiIndex.from_frame(hoods.edges.loc[stating, ["concept", "neighbour"]])
+    answers = joined.isin([*known, *(pair[::-1] for pair in known)])
+    if not answers.any():
+        return hoods
+    count = len({frozenset(ends) for ends in joined[answers]})
+    notes.append(f"The graph states the outcome of {count:,} pairs. Those edges were hidden.")
+    stating[stating] = answers
+    return replace(hoods, edges=hoods.edges[~stating])
+
+
+def _mark_listed(
+    pairs: pd.DataFrame,
+    design: Design,
+    find: Callable[[list[Mention]], Iterable[str]],
+    notes: list[str],
+) -> None:
+    for kind, source in (("cancers", design.cancers), ("non-cancers", design.non_cancers)):
+        if source is None:
+            continue
+        mentions = tables.read_list(source, kind="disease")
+        listed = pairs["disease"].isin(set(find(mentions)))
+        if not listed.any():
+            raise InputError(
+                f"The list of {kind} names no disease of the pairs. Give identifiers as the pairs "
+                f"have them, such as {pairs['disease'].iloc[0]}."
+            )
+        pairs["cancer"] = listed if kind == "cancers" else ~listed
+        found = pairs["disease"][listed].nunique()
+        notes.append(f"The {len(mentions):,} listed {kind} match {found:,} diseases of the pairs.")
+
+
+def _mark_families(pairs: pd.DataFrame, family: Mapping[str, str], notes: list[str]) -> None:
+    sizes = pd.Series(family).value_counts()
+    if sizes.max() == 1:
+        raise InputError(
+            "The graph's hierarchy joins none of these diseases into a family. Use --split "
+            "disease, or run `kgsparql inspect` to see whether the profile finds the hierarchy."
+        )
+    pairs["family"] = pairs["disease"].map(family)
+    notes.append(
+        f"The {len(family):,} diseases form {len(sizes):,} families. The largest has "
+        f"{sizes.max():,}, and {(sizes == 1).sum():,} diseases stand alone."
+    )

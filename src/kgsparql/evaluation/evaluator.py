@@ -1,0 +1,175 @@
+"""Cross-validate methods beside the baselines."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+
+from kgsparql import tables
+from kgsparql.errors import InputError, UsageError
+from kgsparql.evaluation import baselines, dataset
+from kgsparql.evaluation.contenders import Classifier, Contender, Method
+from kgsparql.evaluation.dataset import Dataset
+from kgsparql.evaluation.design import Design
+from kgsparql.evaluation.held_out import HeldOut, Trial, run_trials
+from kgsparql.evaluation.plan import Split, plan
+from kgsparql.evaluation.results import BASELINES, Evaluation
+from kgsparql.evaluation.tidy import tidy
+from kgsparql.evaluation.verdict import main_model, verdict
+from kgsparql.files import data_home
+from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.methods import classifiers, registry
+from kgsparql.methods.scorer import Scorer
+from kgsparql.progress import log
+
+DEFAULTS = Design()
+# Chance looks the same with any number of trees, and trees grown on noise are the slowest.
+_SHUFFLED_TREES = 10
+_PREDICTIONS = ["split", "model", "repeat", "fold", "drug", "disease", "approved"]
+
+
+def evaluate(
+    graph: KnowledgeGraph, reference: tables.Source | None = None, design: Design = DEFAULTS
+) -> Evaluation:
+    """How a method does on held-out pairs of a reference set. By default, on unseen diseases."""
+    name = registry.PAPER if design.classifiers else design.method or registry.DEFAULT
+    scorer = registry.scorer_class(name)
+    return _run(
+        dataset.from_graph(graph, reference, design, depth=scorer.ancestor_depth), scorer, design
+    )
+
+
+def evaluate_features(features: tables.Source, design: Design = DEFAULTS) -> Evaluation:
+    """The same for the paper's method on a feature table, which has no pool to rank."""
+    if design.method not in (None, registry.PAPER) or design.stops != "all":
+        raise UsageError("Another --method, or --stops, needs a graph in place of --features.")
+    return _run(dataset.from_table(features, design), registry.scorer_class(registry.PAPER), design)
+
+
+def evaluate_paper(features: tables.Source | None = None, **changes: Any) -> Evaluation:
+    """The paper's own analysis, by default of the table that ``fetch paper`` saved.
+
+    ``changes`` are fields of :class:`Design`, such as ``repeats=1``.
+    """
+    folder = data_home() / "paper"
+    published: dict[str, Any] = {"classifiers": classifiers.NAMES, "splits": ["pair"], "folds": 10}
+    published["repeats"] = 1 if changes.get("fold_column") else 10
+    if features is None:
+        features = folder / "features.csv"
+        if not features.exists():
+            raise InputError(f"The authors' table isn't at {features}. Run `kgsparql fetch paper`.")
+        if "cancers" not in changes:
+            published["non_cancers"] = folder / "non-cancers.txt"
+    return evaluate_features(features, Design(**published | changes))
+
+
+def _run(data: Dataset, scorer: type[Scorer], design: Design) -> Evaluation:
+    notes = list(data.notes)
+    contenders = _contenders(data, scorer, design)
+    splits = plan(data.pairs, design, ranked=data.hoods is not None, notes=notes)
+    main = main_model(contenders)
+    trials = [
+        Trial(split.name, model, contender, fold, split.pool)
+        for split in splits
+        for model, contender in contenders.items()
+        # As in the paper, the cancer subsets get one classifier.
+        if ":" not in split.name or model == main or model in BASELINES
+        for fold in split.folds
+    ]
+    log.info("Training %d models on held-out folds.", sum(t.model not in BASELINES for t in trials))
+    results = run_trials(data.pairs, trials, jobs=design.jobs)
+
+    held_out = pd.concat([result.pairs for result in results], ignore_index=True)
+    table = pd.concat(
+        [
+            tidy(
+                held_out[held_out["split"] == split.name],
+                within=split.within,
+                recall_at=_telling(design.recall_at, split),
+                seed=design.seed,
+            )
+            for split in splits
+        ],
+        ignore_index=True,
+    )
+    for end in ("drug", "disease") if data.shown else ():
+        held_out[end] = held_out[end].map(data.shown)
+    first = [r for t, r in zip(trials, results, strict=True) if t.split == splits[0].name]
+    return Evaluation(
+        table=table,
+        summary=data.summary(),
+        predictions=held_out.filter([*_PREDICTIONS, "score", "probability", "rank"]),
+        importance=_importance(first),
+        verdicts={split.name: verdict(table, split.name) for split in splits},
+        protocol=(*notes, *_protocol(design, splits, table)),
+    )
+
+
+def _contenders(data: Dataset, scorer: type[Scorer], design: Design) -> dict[str, Contender]:
+    found: dict[str, Contender]
+    if data.hoods is None or scorer.method == registry.PAPER:
+        found = {
+            name: Classifier(classifier, data.features, data.hoods, design.seed)
+            for name, classifier in _named(design.classifiers or [classifiers.FOREST]).items()
+        }
+        forest = RandomForestClassifier(_SHUFFLED_TREES, random_state=design.seed)
+        control = Classifier(forest, data.features, data.hoods, design.seed)
+        shuffled = baselines.Shuffled(control, design.seed)
+    else:
+        found = {scorer.method: Method(scorer, data.hoods, design.seed)}
+        drugs = sorted(set(data.pairs["drug"][~data.pairs["in_test_set"]]))
+        shuffled = baselines.Shuffled(found[scorer.method], design.seed, drugs)
+    found["approval-rate"] = baselines.approval_rate
+    found["approval-count"] = baselines.approval_count
+    found["degree"] = baselines.Degree(data.degrees, fitted=False)
+    if not data.pairs["approved"].all():
+        found["degree-fitted"] = baselines.Degree(data.degrees, fitted=True)
+    if design.shuffled:
+        found["shuffled-labels"] = shuffled
+    return found
+
+
+def _named(chosen: Sequence[Any]) -> dict[str, Any]:
+    named = {" ".join(str(classifier).split()): classifier for classifier in chosen}
+    for name, classifier in named.items():
+        if isinstance(classifier, str):
+            classifiers.make(name, 0)  # A wrong name is refused before the others are trained.
+        elif not hasattr(classifier, "predict_proba"):
+            raise UsageError(f"{name} has no predict_proba. Wrap it in CalibratedClassifierCV.")
+    return named
+
+
+def _telling(recall_at: Sequence[int], split: Split) -> list[int]:
+    """Past half the pool, drugs that all tie would count as found."""
+    return sorted({k for k in recall_at if 2 * k <= len(split.pool)})
+
+
+def _importance(results: Sequence[HeldOut]) -> pd.DataFrame:
+    folds = pd.DataFrame([r.importance for r in results if r.importance is not None])
+    table = pd.DataFrame({"feature": folds.columns, "mean": folds.mean(), "sd": folds.std()})
+    return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)
+
+
+def _protocol(design: Design, splits: Sequence[Split], table: pd.DataFrame) -> list[str]:
+    lines = []
+    if splits[0].name != "test":
+        repeats = f", {design.repeats} times over" if design.repeats > 1 else ""
+        folds = f"the column {design.fold_column!r}" if design.fold_column else ""
+        folds = f"The folds of {folds}" if folds else f"{design.folds} stratified folds{repeats}"
+        lines.append(f"{folds}, with seed {design.seed}. ± is the deviation between folds.")
+    if pool := max(len(split.pool) for split in splits):
+        lines.append(f"Recall and MRR rank the {pool:,} drugs of the reference for each disease.")
+        if large := [f"recall@{k}" for k in design.recall_at if 2 * k > pool]:
+            lines.append(f"That is too few for {' or '.join(large)}; see --recall-at.")
+    coverage = table[table["metric"] == "coverage"]
+    if len(coverage):
+        lines.append(
+            f"{coverage['model'].iloc[0]} scored {coverage['mean'].iloc[0]:.1%} of the held-out "
+            "pairs. The others come last, and count as not approved."
+        )
+    lines.append(
+        "Intervals and verdicts rest on a 95% bootstrap over diseases. A figure with fewer than "
+        "ten diseases behind it has no interval, and is not judged."
+    )
+    return lines

@@ -1,0 +1,75 @@
+"""Train every contender on every fold, on all cores, and collect the held-out scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import joblib
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from kgsparql import progress
+from kgsparql.evaluation.contenders import Contender
+from kgsparql.evaluation.folds import Fold
+from kgsparql.evaluation.metrics import ordinal, pool_ranks
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One contender on one fold. With a ``pool``, each test pair is also ranked among its drugs."""
+
+    split: str
+    model: str
+    contender: Contender
+    fold: Fold
+    pool: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """A trial's test pairs, with their ``score``, ``probability`` and any ``rank``."""
+
+    pairs: pd.DataFrame
+    importance: "pd.Series[float] | None"
+
+
+def run_trials(pairs: pd.DataFrame, trials: Sequence[Trial], *, jobs: int | None) -> list[HeldOut]:
+    """The result of each trial, in order."""
+    pairs = pairs[["drug", "disease", "approved"]]
+    parallel = joblib.Parallel(jobs or -1, return_as="generator", batch_size=1)
+    found = []
+    with progress.bar("Evaluating", len(trials), "fit") as bar:
+        for held_out in parallel(joblib.delayed(run_trial)(pairs, trial) for trial in trials):
+            found.append(held_out)
+            bar.update()
+    return found
+
+
+def run_trial(pairs: pd.DataFrame, trial: Trial) -> HeldOut:
+    """Score one fold. The contender is never shown the labels of the test pairs."""
+    train, test = pairs.iloc[trial.fold.train], pairs.iloc[trial.fold.test]
+    wanted = test[["drug", "disease"]]
+    places = np.arange(len(test))
+    if trial.pool:
+        grid = pd.MultiIndex.from_product([test["disease"].unique(), trial.pool])
+        wanted = grid.to_frame(index=False, name=["disease", "drug"])
+        places = grid.get_indexer(pd.MultiIndex.from_frame(test[["disease", "drug"]]))
+
+    # The cores are taken by other folds, and sums must not depend on the number of threads.
+    with threadpool_limits(1):
+        found = trial.contender(train, wanted)
+
+    test = test.assign(
+        split=trial.split,
+        model=trial.model,
+        repeat=trial.fold.repeat,
+        fold=trial.fold.number,
+        score=found.score[places],
+        probability=np.nan if found.probability is None else found.probability[places],
+    )
+    if trial.pool:
+        # Pairs that the model was told about don't compete: they go below even the unscored.
+        told = grid.isin(pd.MultiIndex.from_frame(train[["disease", "drug"]]))
+        order = np.where(told, 0, ordinal(found.score.reshape(-1, len(trial.pool))).ravel())
+        test["rank"] = pool_ranks(order.reshape(-1, len(trial.pool))).ravel()[places]
+    return HeldOut(test, found.importance)

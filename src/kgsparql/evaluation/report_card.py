@@ -1,0 +1,71 @@
+"""A quick evaluation that travels with a model."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+import kgsparql
+from kgsparql import tables
+from kgsparql.errors import InputError
+from kgsparql.evaluation.design import Design
+from kgsparql.evaluation.evaluator import evaluate, evaluate_features
+from kgsparql.files import atomic, cache_home, sha256
+from kgsparql.graph.cache import digest
+from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.methods.model import Model
+from kgsparql.progress import log
+from kgsparql.ranking.training import DEFAULTS, Settings
+
+FOLDS = 3
+
+
+def with_evaluation(
+    model: Model,
+    graph: KnowledgeGraph | None,
+    reference: tables.Source | None = None,
+    settings: Settings = DEFAULTS,
+) -> Model:
+    """The model, with its method's figures on unseen diseases beside the baselines.
+
+    Give what the model was trained with; without a graph, ``reference`` is the feature table.
+    Data too small to cross-validate leaves the model as it is, with a note.
+    """
+    if model.evaluation is not None:
+        return model
+    file = _cache_file(model)
+    with suppress(OSError, ValueError):
+        table = pd.read_json(file, orient="table", precise_float=True)
+        return replace(model, evaluation=table)
+
+    design = Design(
+        method=model.scorer.method,
+        classifiers=[] if settings.classifier is None else [settings.classifier],
+        stops=settings.stops,
+        folds=FOLDS,
+        shuffled=False,
+        seed=model.training.seed,
+    )
+    try:
+        if graph is not None:
+            table = evaluate(graph, reference, design).table
+        elif reference is not None:
+            table = evaluate_features(reference, design).table
+        else:
+            return model
+    except InputError as error:
+        log.warning("The model could not be tried on unseen diseases. %s", error)
+        return model
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with atomic(file) as draft:
+            table.to_json(draft, orient="table", index=False, double_precision=15)
+    return replace(model, evaluation=table)
+
+
+def _cache_file(model: Model) -> Path:
+    package = Path(kgsparql.__file__).parent
+    code = [path for part in ("methods", "evaluation") for path in (package / part).rglob("*.py")]
+    key = digest(model.checksum + "".join(map(sha256, sorted(code))))
+    return cache_home() / "evaluations" / f"{key}.json"
