@@ -19,8 +19,9 @@ from kgsparql.graph.endpoint.table import Row, Table
 from kgsparql.graph.endpoint.transport import IncompleteAnswer, Transport, pause
 
 ATTEMPTS = 3
-MOST_KEYS = 2000
+MOST_KEYS = 1000
 MOST_ROWS = 50_000
+FEWEST_ROWS = 10
 MOST_PAGES = 2000
 PROBE_ROWS = 20_000
 
@@ -99,7 +100,12 @@ class Reader:
 
     def _whole(self, query: Query) -> Table:
         # The query goes first, so that the server's complaints are about the user's own text.
-        table = self._replies.table(query.text)
+        try:
+            table = self._replies.table(query.text)
+        except IncompleteAnswer:
+            if (total := self._count(query).total()) <= FEWEST_ROWS:
+                raise
+            return self._paged(query, total)
         total = self._count(query).total()
         if len(table.rows) == total:
             return table
@@ -135,7 +141,7 @@ class Reader:
             try:
                 page = self._replies.table(query.page(columns, len(rows), limit)).rows
             except IncompleteAnswer:
-                if limit < 10:
+                if limit <= FEWEST_ROWS:
                     raise
                 limit = min(limit, total) // 3 + 1
                 pause(1)

@@ -7,11 +7,7 @@ from string import Template
 
 from kgsparql.errors import InputError
 from kgsparql.files import bundled
-from kgsparql.graph.queries import _NOT_CODE
-
-
-def code_of(text: str) -> str:
-    return re.sub(_NOT_CODE, lambda match: " " * len(match[0]), text, flags=re.DOTALL)
+from kgsparql.graph.queries import code_of
 
 
 @cache
