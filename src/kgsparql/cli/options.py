@@ -101,7 +101,7 @@ class ModelChoice:
         return model
 
 
-def _bundle(
+def bundle(
     name: str, kind: type, *options: Callable[[Command], Command]
 ) -> Callable[[Command], Command]:
     """A decorator that adds options and hands their values over as one object."""
@@ -120,7 +120,7 @@ def _bundle(
     return decorate
 
 
-graph_options = _bundle(
+graph_options = bundle(
     "graph",
     GraphChoice,
     click.option(
@@ -165,8 +165,8 @@ _TRAINING = (
         "--without", nargs=2, multiple=True, metavar="DRUG DISEASE", help="Train without this pair."
     ),
 )
-training_options = _bundle("choice", ModelChoice, *_TRAINING)
-model_options = _bundle(
+training_options = bundle("choice", ModelChoice, *_TRAINING)
+model_options = bundle(
     "choice",
     ModelChoice,
     click.option("--model", type=FILE, help="A model made by train."),
@@ -227,7 +227,7 @@ def command_line(graph: "KnowledgeGraph") -> str:
     words = ["kgsparql", str(context.info_name)]
     for parameter in context.command.params:
         name = str(parameter.name)
-        value = graph.backend.address if name == "endpoint" else context.params.get(name)
+        value: Any = graph.backend.address if name == "endpoint" else context.params.get(name)
         is_given = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
         if not is_given or name in ("outputs", "unmapped", "update_endpoint", "write_back"):
             continue

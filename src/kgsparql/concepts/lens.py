@@ -12,6 +12,9 @@ STANDARD_PREFIXES = ("DRUGBANK", "UMLS")
 # Gives the concepts declared the same as each of these.
 Links = Callable[[Collection[str]], Mapping[str, Collection[str]]]
 
+# The members of each group, by its head.
+Groups = Mapping[str, tuple[str, ...]]
+
 
 class Lens:
     """Follows links to their end, so a group is the same whichever member is met first.
@@ -43,6 +46,12 @@ class Lens:
             self._explored |= frontier
             frontier = {other for c in linked for other in self._links[c]} - self._explored
         return {concept: self._groups[concept][0] for concept in asked & self._groups.keys()}
+
+    def groups(self, heads: Iterable[str]) -> Groups:
+        """The members of each of these concepts' groups."""
+        asked = set(heads)
+        self.heads(asked)
+        return {head: self.members(head) for head in asked}
 
     def members(self, concept: str) -> tuple[str, ...]:
         """The group of a concept that :meth:`heads` has seen, its head first."""

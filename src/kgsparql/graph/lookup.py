@@ -7,23 +7,29 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 import pyoxigraph as ox
 
 from kgsparql.concepts.identifiers import Identifier, is_iri, parse
+from kgsparql.graph import columns
+from kgsparql.graph.neighbourhoods import ANSWER_ROLES
 from kgsparql.graph.runner import Runner
 
 Matches = dict[str, set[str]]
 
 
 def by_identifier(runner: Runner, texts: Iterable[str]) -> Matches:
-    """The IRIs for each identifier, from the most direct way of holding it that has any."""
+    """The IRIs for each identifier, from the most direct way of holding it that has any.
+
+    An IRI of which the graph knows nothing but treatment edges is no match.
+    """
     profile = runner.profile
     asked = set(texts)
-    found = _present(runner, {text: [text] for text in asked if _is_valid_iri(text)})
-    identifiers = {text: parsed for text in asked if (parsed := parse(text))}
+    own = by_own_iri(runner, asked)
+    weak = _only_treated(runner, set().union(*own.values()))
+    found = {text: iris - weak for text, iris in own.items() if iris - weak}
+    identifiers = {text: parsed for text in asked - found.keys() if (parsed := parse(text))}
 
     def attempt(name: str, prop: str, spell: Callable[[Identifier], list[str]]) -> None:
         keys = {text: spell(i) for text, i in identifiers.items() if text not in found}
         found.update(_gather(keys, runner.values(name, _flat(keys.values()), prop)))
 
-    found |= _present(runner, {t: i.iris for t, i in identifiers.items() if t not in found})
     for prop, prefix in profile.identifiers.items():
         attempt("concepts-by-text", prop, _codes_under(prefix))
     for prop in profile.same:
@@ -32,6 +38,32 @@ def by_identifier(runner: Runner, texts: Iterable[str]) -> Matches:
         attempt("concepts-by-text", prop, lambda identifier: identifier.curies)
         attempt("referrers", prop, lambda identifier: identifier.iris)
     return found
+
+
+def by_own_iri(runner: Runner, texts: Collection[str]) -> Matches:
+    """Each identifier's IRI as it was given, or else those of its spellings that the graph has."""
+    found = _present(runner, {text: [text] for text in texts if _is_valid_iri(text)})
+    return found | _spellings(runner, (text for text in texts if text not in found))
+
+
+def _only_treated(runner: Runner, iris: set[str]) -> set[str]:
+    profile = runner.profile
+    bare = set(iris)
+    for query, properties in (("types", profile.types), ("literals", profile.labels)):
+        for prop in properties:
+            bare -= runner.values(query, bare, prop).keys()
+    if not bare:
+        return bare
+    rows = runner.edge_rows(bare)
+    treats = columns.where(rows["predicate"], lambda p: profile.role(p) in ANSWER_ROLES)
+    return set(rows["concept"][treats].unique()) - set(rows["concept"][~treats].unique())
+
+
+def same_as(runner: Runner, concepts: Collection[str]) -> Matches:
+    """The concepts that the graph declares the same as each of these."""
+    found = runner.values("mappings", concepts, *runner.profile.same)
+    spelt = _spellings(runner, concepts) if runner.profile.merge_spellings else {}
+    return found | {concept: found.get(concept, set()) | iris for concept, iris in spelt.items()}
 
 
 def by_name(runner: Runner, names: Iterable[str], *, scan: bool) -> Matches:
@@ -47,9 +79,7 @@ def by_name(runner: Runner, names: Iterable[str], *, scan: bool) -> Matches:
     for query, spell in ways:
         for properties in (runner.profile.labels, runner.profile.synonyms):
             keys = {name: spell(name) for name in asked if name not in found}
-            for prop in properties:
-                hits = _gather(keys, runner.values(query, _flat(keys.values()), prop))
-                found |= {name: found.get(name, set()) | iris for name, iris in hits.items()}
+            found |= _gather(keys, runner.values(query, _flat(keys.values()), *properties))
     return found
 
 
@@ -85,9 +115,8 @@ def similar_names(runner: Runner, text: str) -> list[tuple[str, str]]:
     return list(best.items())
 
 
-def spellings(runner: Runner, iris: Iterable[str]) -> Matches:
-    """The IRIs of the graph that spell the same identifier as each of these."""
-    return _present(runner, {iri: parsed.iris for iri in iris if (parsed := parse(iri))})
+def _spellings(runner: Runner, texts: Iterable[str]) -> Matches:
+    return _present(runner, {text: parsed.iris for text in texts if (parsed := parse(text))})
 
 
 def _present(runner: Runner, candidates: Mapping[str, list[str]]) -> Matches:
@@ -121,6 +150,7 @@ def _flat(lists: Iterable[list[str]]) -> set[str]:
 def _gather(keys: Mapping[str, list[str]], hits: Mapping[str, Collection[str]]) -> Matches:
     found: Matches = defaultdict(set)
     for text, spelt in keys.items():
-        for key in hits.keys() & spelt:
-            found[text].update(hits[key])
+        for key in spelt:
+            if key in hits:
+                found[text].update(hits[key])
     return dict(found)

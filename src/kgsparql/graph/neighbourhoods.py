@@ -25,6 +25,10 @@ class Role(StrEnum):
     NEGATED = "negated"
 
 
+# Edges that restate what a model is asked to predict.
+ANSWER_ROLES = (Role.TREATMENT, Role.TRIAL)
+
+
 @dataclass(frozen=True, eq=False)
 class Neighbourhoods:
     """The edges of the concepts asked for, after any lens. Concepts are IRIs.

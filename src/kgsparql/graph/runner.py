@@ -71,17 +71,26 @@ class Runner:
             tables += [batch.rows for batch in batches]
         return columns.stack(tables or [self._once(query(self._layouts("")[0], ()))])
 
-    def values(self, name: str, keys: Iterable[str], prop: str) -> dict[str, set[str]]:
-        """What a query about one property gives for each key, from the profile's sources."""
+    def values(self, name: str, keys: Iterable[str], *props: str) -> dict[str, set[str]]:
+        """What a query about one property gives for each key, over all these properties."""
         found: dict[str, set[str]] = defaultdict(set)
         wanted = set(keys)
-        if wanted and self.may_answer(name, prop):
+        for prop in [prop for prop in props if wanted and self.may_answer(name, prop)]:
             rows = self.select_each(name, wanted, property=prop)
             if "source" in rows and prop in self.profile.hierarchy:
                 rows = rows[columns.where(rows["source"], self.profile.is_source)]
             for key, value in zip(rows.iloc[:, 0].tolist(), rows["value"].tolist(), strict=True):
                 found[key].add(value)
         return dict(found)
+
+    def edge_rows(self, concepts: Iterable[str]) -> pd.DataFrame:
+        """The rows of the query ``neighbours`` that the profile counts as edges."""
+        rows = self.select_each("neighbours", concepts)
+        return rows[
+            columns.where(rows["predicate"], self.profile.is_edge)
+            & columns.where(rows["source"], self.profile.is_source)
+            & columns.where(rows["neighbour"], self.profile.is_concept)
+        ]
 
     def may_answer(self, name: str, prop: str) -> bool:
         """False where the graph never uses the property, which spares a query for each batch."""

@@ -87,7 +87,8 @@ class Paths:
                 counts[:, feature] = grid.toarray()[row, column]
         else:
             counts = (self.between(list(drugs), list(diseases)) @ membership).toarray()
-        table = pd.DataFrame(counts, columns=names, copy=False).loc[:, counts.any(axis=0)]
+        unused = [names[feature] for feature in np.flatnonzero(~counts.any(axis=0))]
+        table = pd.DataFrame(counts, columns=names, copy=False).drop(columns=unused)
         direct = self._direct(right, left)[row, column] if len(row) else []
         table.insert(0, "direct", np.asarray(direct, dtype=np.int32))
         return table

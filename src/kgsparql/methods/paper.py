@@ -78,9 +78,8 @@ class PaperScorer:
         pairs = list(drugs) * len(diseases), [disease for disease in diseases for _ in drugs]
         values = Paths(hoods).pair_counts(*pairs)
         connected = values.any(axis=1).to_numpy()
-        score = np.full(len(values), np.nan)
-        score[connected] = self.probability(values[connected])
-        score = score.reshape(len(diseases), len(drugs))
+        score = np.full((len(diseases), len(drugs)), np.nan)
+        score[connected.reshape(score.shape)] = self.probability(values[connected])
         names = np.array(["", "Terminated", "Approved"], dtype=object)
         return Scores(score, {"predicted_class": names[1 * (score >= 0) + (score > CUTOFF)]})
 
@@ -99,8 +98,8 @@ class PaperScorer:
         for row, is_direct in enumerate(table["direct"]):
             found = between.indices[between.indptr[row] : between.indptr[row + 1]]
             rarest_first = neighbours[found[np.lexsort((found, degrees[found]))]]
-            vias = [((via,), columns_of(hoods.types.get(via, ()))) for via in rarest_first]
-            options.append([((), ("direct",)), *vias] if is_direct else vias)
+            options.append([((), ("direct",))] if is_direct else [])
+            options[-1] += [((via,), columns_of(hoods.types.get(via, ()))) for via in rarest_first]
         trials = sorted({(row, kind) for row, found in enumerate(options) for _, kind in found})
         values = table.to_numpy()
         without = values[[row for row, _ in trials]]

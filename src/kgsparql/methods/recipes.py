@@ -1,6 +1,7 @@
 """An unfitted scikit-learn estimator as JSON, and back. Nothing else can be built from a recipe."""
 
 import inspect
+import re
 from importlib import import_module
 from typing import Any
 
@@ -9,9 +10,10 @@ import numpy as np
 from kgsparql.errors import ModelError
 
 # The public modules whose classes only compute. A pipeline's ``memory`` would read pickles.
-_MODULES = frozenset(
-    f"sklearn.{name}"
-    for name in ["calibration", "compose", "decomposition", "discriminant_analysis", "dummy", "ensemble", "feature_selection", "gaussian_process", "impute", "kernel_approximation", "linear_model", "model_selection", "multiclass", "naive_bayes", "neighbors", "neural_network", "pipeline", "preprocessing", "semi_supervised", "svm", "tree"]
+_MODULES = re.compile(
+    r"sklearn\.(calibration|compose|decomposition|discriminant_analysis|dummy|ensemble"
+    r"|feature_selection|gaussian_process|impute|kernel_approximation|linear_model|model_selection"
+    r"|multiclass|naive_bayes|neighbors|neural_network|pipeline|preprocessing|svm|tree)"
 )
 _MAX_DEPTH = 30
 
@@ -30,7 +32,7 @@ def to_recipe(value: Any) -> Any:
         return {"items": [[to_recipe(key), to_recipe(item)] for key, item in value.items()]}
     kind = type(value)
     module = ".".join(kind.__module__.split(".")[:2])
-    if module not in _MODULES or getattr(value, "memory", None):
+    if not _MODULES.fullmatch(module) or getattr(value, "memory", None):
         raise ModelError(
             f"A model file can't hold {value!r}. Build the classifier from scikit-learn's own "
             "classes, with numbers and text as parameters."
@@ -53,7 +55,8 @@ def from_recipe(recipe: Any, depth: int = 0) -> Any:
     if "items" in recipe:
         return dict(from_recipe(recipe["items"], depth + 1))
     module = recipe["module"]
-    kind = getattr(import_module(module), recipe["class"], None) if module in _MODULES else None
+    is_allowed = _MODULES.fullmatch(module) is not None
+    kind = getattr(import_module(module), recipe["class"], None) if is_allowed else None
     is_part = inspect.isclass(kind) and (hasattr(kind, "fit") or hasattr(kind, "get_n_splits"))
     if kind is None or not is_part or "memory" in recipe["parameters"]:
         raise ValueError(f"{module}.{recipe['class']} is no classifier that a model may hold")

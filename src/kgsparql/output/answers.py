@@ -23,7 +23,7 @@ _NUMBERS = {_XSD + "integer": int, _XSD + "decimal": float, _XSD + "double": flo
 def query(
     graph: KnowledgeGraph, name: StrPath, /, **values: Value
 ) -> "pd.DataFrame | bool | rdflib.Graph":
-    """Run a named query or a query file. SELECT gives a table, ASK a bool, and CONSTRUCT a graph."""
+    """Run a named query or a query file. SELECT gives a table, ASK a bool, CONSTRUCT a graph."""
     answer = graph.query(name, **values)
     if isinstance(answer, ox.QuerySolutions):
         return _table(answer).infer_objects()

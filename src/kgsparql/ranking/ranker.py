@@ -37,7 +37,7 @@ class Options:
 
     ``candidates`` and ``block`` are a file, a table, or a list of names and identifiers.
     ``evidence`` is the number of paths and precedents kept for each pair. ``subtypes`` gives each
-    disease the edges of everything below it. ``by_drug`` orders the diseases for each drug.
+    disease the edges of everything below it.
     """
 
     candidates: Listed | None = None
@@ -45,7 +45,6 @@ class Options:
     new_only: bool = False
     block: Listed = ()
     subtypes: bool = False
-    by_drug: bool = False
     evidence: int = 5
     allow_mismatch: bool = False
 
@@ -129,7 +128,7 @@ def prepare(
         rows = model.outcomes[model.outcomes["status"] == status]
         for drug, disease in zip(rows["drug"].tolist(), rows["disease"].tolist(), strict=True):
             known.setdefault(by_text[disease] or "", {})[by_text[drug] or ""] = status
-    choices = options.top, options.new_only, options.by_drug
+    choices = options.top, options.new_only
     return Job(model.scorer, hoods, drugs, targets, known, *choices), unmapped.table(missing)
 
 
@@ -173,7 +172,7 @@ def _evidence(
             f"Evidence for {len(scored):,} pairs is past the limit of {MAX_EXPLAINED_PAIRS:,}. "
             "Keep the best with --top, or write a CSV or Parquet table."
         )
-    evidence = {}
+    evidence: dict[tuple[str, str], tuple[Evidence, ...]] = {}
     with bar("Weighing the evidence", len(scored), "pair") as progress:
         for disease, rows in scored.groupby("disease", sort=False):
             drugs = rows["drug"].tolist()

@@ -85,10 +85,15 @@ def screen(
     model: Model,
     options: Options = DEFAULTS,
     *,
+    by_drug: bool = False,
     executor: Executor | None = None,
 ) -> Screen:
-    """The table that ``rank`` would give, without evidence, and never all in memory at once."""
+    """The table that ``rank`` would give, without evidence, and never all in memory at once.
+
+    With ``by_drug``, it ranks the diseases for each candidate instead.
+    """
     job, unmapped = prepare(graph, diseases, model, options)
+    job = replace(job, by_drug=by_drug)
     inputs = (model.checksum, code_checksum(), job.hoods.checksum(), job.drugs, job.diseases)
     choices = (job.known, job.top, job.new_only, job.by_drug)
     return Screen(job, unmapped, digest(repr((inputs, choices))), executor)

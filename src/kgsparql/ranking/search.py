@@ -8,7 +8,7 @@ from kgsparql.graph.lookup import similar_names
 
 
 def search(graph: KnowledgeGraph, text: str, *, limit: int = 20) -> pd.DataFrame:
-    """The closest concepts first: ``identifier``, ``name``, ``types``, and the synonym that matched."""
+    """The closest concepts first: ``identifier``, ``name``, ``types`` and ``synonym``."""
     exact = graph.resolve([Mention(text.strip())]).found.values()
     similar = similar_names(graph.runner, text)
     heads = graph.lens.heads(iri for iri, _ in similar)

@@ -21,6 +21,8 @@ def check_suits(model: Model, graph: KnowledgeGraph) -> None:
         here = pair_counts(graph.neighbourhoods({*drugs, *diseases}), drugs, diseases)
         trained = pd.DataFrame([probes[row]["counts"] for row in present])
         reason = likeness.unlike_by_probes(trained, here)
+    elif not probes and model.training.graph == graph.backend.address:
+        reason = None
     elif probes and model.scorer.method != registry.PAPER:
         reason = "it reasons from precedents, and this graph lacks their drugs and diseases"
     else:

@@ -13,7 +13,7 @@ from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.mention import Mention
 from kgsparql.errors import InputError, UsageError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
-from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
 from kgsparql.graph.treatments import stated_treatments
 from kgsparql.methods import classifiers, likeness, registry
 from kgsparql.methods.counts import Paths
@@ -121,8 +121,12 @@ def train(
     if is_paper:
         report_untyped(paths.untyped(*ends))
         connected = values.any(axis=1)
-        steps["unconnected"] = int((~connected).sum())
-        pairs, values = pairs[connected], values[connected]
+    else:
+        # Otherwise loading treatment edges would bring in pairs, and so change the scores.
+        described = set(data.hoods.without(*ANSWER_ROLES).edges["concept"].unique())
+        connected = pairs["drug"].isin(described) & pairs["disease"].isin(described)
+    steps["unconnected"] = int((~connected).sum())
+    pairs, values = pairs[connected].reset_index(drop=True), values[connected]
 
     shown = graph.identifiers({*pairs["drug"], *pairs["disease"]})
     named = pairs.assign(drug=pairs["drug"].map(shown), disease=pairs["disease"].map(shown))
