@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import click
+
 from kgsparql.cli.options import GraphChoice, graph_options
 
 

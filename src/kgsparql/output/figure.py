@@ -146,9 +146,9 @@ def _draw(ranking: Ranking) -> Figure:
         handlelength=0.8,
         frameon=False,
     )
-    reading = (
-        "Thicker lines have more sources, dashed ones are precedents, and pale boxes are hubs."
-    )
+    reading = "Arrows give the direction of the statements, and thicker lines have more sources."
+    reading += " Dashed lines are precedents." * any(not link.edges for link in links)
+    reading += " Pale boxes are hubs, which say less." * any(node.hub for node in heights)
     axes.text(0.1, bottom + 0.55, reading, size=7.5, color=_MUTED)
     for number, (fall, summary) in enumerate(key):
         y, weight = bottom + 0.9 + _LINE * number, "normal" if number else "bold"

@@ -68,11 +68,12 @@ class Network:
         self._ranking = ranking
 
     @cached_property
-    def _hub_degree(self) -> float:
+    def _hub_degree(self) -> int:
+        """Hubs are the best-connected fifth of the concepts in the evidence."""
         pieces = (piece for pieces in self._ranking.evidence.values() for piece in pieces)
         via = {iri for piece in pieces for iri in piece.via}
-        most = max((wording.concept(self._ranking, iri).degree for iri in via), default=0)
-        return max(_SMALLEST_HUB, most / 5)
+        degrees = sorted(wording.concept(self._ranking, iri).degree for iri in via)
+        return max([_SMALLEST_HUB, *degrees[len(degrees) * 4 // 5 :][:1]])
 
     def _node(self, iri: str, lane: Lane, caption: str = "") -> Node:
         concept = wording.concept(self._ranking, iri)

@@ -7,6 +7,7 @@ import pyoxigraph as ox
 
 from kgsparql.concepts.identifiers import is_iri
 from kgsparql.methods.model import Model
+from kgsparql.output import wording
 from kgsparql.output.tables import records
 from kgsparql.output.terms import describe, digest, node
 from kgsparql.ranking.results import Ranking, Run
@@ -103,6 +104,11 @@ def _model(iri: ox.NamedNode, model: Model, base: str) -> Iterator[ox.Triple]:
         "kgs:terminatedPairs": trained.terminated,
     }
     yield from describe(reference, "mls:Dataset prov:Entity", facts)
+
+
+def opening(ranking: Ranking, iri: ox.NamedNode) -> Iterator[ox.Triple]:
+    """What kind of run this is. Written first, so that one cut short can still be found."""
+    return describe(iri, "kgs:Run", {"kgs:ranks": wording.roles(ranking)[1] + "s"})
 
 
 def provenance(ranking: Ranking, iri: ox.NamedNode, base: str) -> Iterator[ox.Triple]:

@@ -1,7 +1,8 @@
 """The plain words for columns, concepts and evidence, shared by every format."""
 
 import re
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from kgsparql.concepts.identifiers import compact, local_name
 from kgsparql.methods.scorer import Edge, Evidence
@@ -12,21 +13,37 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 _STOPPED = ("terminated", "withdrawn", "suspended")
 
 
+class Statement(NamedTuple):
+    """The edges that the same sources state from one concept to another, both given as IRIs."""
+
+    subject: str
+    predicates: str
+    object: str
+    sources: str
+
+
 def printable(text: str) -> str:
     """One line of text that can't steer a terminal, or break an XML document."""
     return _UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
 def figure(value: object) -> str:
-    """A cell as it is shown: three decimals, or two digits of a smaller number."""
+    """A cell as it is shown: numbers have three decimals."""
     if isinstance(value, float):
-        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+        return "<0.001" if 0 < value < 0.0005 else f"{value:z.3f}"
     return "" if value is None else printable(str(value))
 
 
 def heading(column: str) -> str:
     """A column's name as words."""
     return column.replace("_", " ").capitalize()
+
+
+def roles(ranking: Ranking) -> tuple[str, str]:
+    """The column that heads each list, and the column that the list puts in order."""
+    table = ranking.table
+    by_drug = table["drug"].nunique() == 1 < table["disease"].nunique()
+    return ("drug", "disease") if by_drug else ("disease", "drug")
 
 
 def parts(ranking: Ranking) -> dict[str, str]:
@@ -76,19 +93,24 @@ def name(ranking: Ranking, iri: str) -> str:
 
 def predicate(iri: str) -> str:
     """A predicate's local name as words: ``subClassOf`` gives "sub class of"."""
-    return re.sub(r"_|(?<=[a-z])(?=[A-Z][a-z])", " ", local_name(iri)).lower()
+    return re.sub(r"[_-]|(?<=[a-z])(?=[A-Z][a-z])", " ", local_name(iri)).lower()
 
 
-def source_names(ranking: Ranking, edge: Edge) -> list[str]:
-    """The names of the sources that state an edge."""
+def source_names(ranking: Ranking, graphs: Iterable[str]) -> str:
+    """The names of the sources in these named graphs."""
     names = {source.iri: source.name for source in ranking.run.sources}
-    return [names.get(iri) or local_name(iri) for iri in edge.sources if iri]
+    return ", ".join(names.get(iri) or local_name(iri) for iri in graphs if iri)
 
 
-def statement(ranking: Ranking, edge: Edge) -> str:
-    """An edge as a sentence."""
-    subject, target = name(ranking, edge.subject), name(ranking, edge.object)
-    return f"{subject} – {predicate(edge.predicate)} → {target}"
+def statements(ranking: Ranking, edges: Iterable[Edge]) -> list[Statement]:
+    """Edges in as few lines as keep their directions and sources apart."""
+    lines: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+    for edge in edges:
+        lines.setdefault((edge.subject, edge.object, edge.sources), []).append(edge.predicate)
+    return [
+        Statement(subject, ", ".join(map(predicate, iris)), target, source_names(ranking, graphs))
+        for (subject, target, graphs), iris in lines.items()
+    ]
 
 
 def summary(ranking: Ranking, drug: str, evidence: Evidence) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Any, Generic, TypeVar
 
-from kgsparql.methods.scorer import Edge, Evidence
+from kgsparql.methods.scorer import Evidence
 from kgsparql.output import wording
 from kgsparql.output.network import COLOURS, Network, Node
 from kgsparql.output.report.templates import link
@@ -24,7 +24,7 @@ def evidence_data(ranking: Ranking) -> dict[str, Any]:
     """Lists that refer to each other by position; ``ranking.js`` names their fields."""
     network = Network(ranking)
     concepts, words = _Numbering[str](), _Numbering[str]()
-    nodes, edges = _Numbering[Node](), _Numbering[Edge]()
+    nodes, statements = _Numbering[Node](), _Numbering[wording.Statement]()
     parts = wording.parts(ranking)
 
     def piece_data(drug: str, disease: str, piece: Evidence) -> list[object]:
@@ -32,7 +32,7 @@ def evidence_data(ranking: Ranking) -> dict[str, Any]:
             wording.figure(float(piece.fall)),
             words[wording.summary(ranking, drug, piece)],
             [concepts[iri] for iri in piece.via],
-            [edges[edge] for edge in piece.edges],
+            [statements[line] for line in wording.statements(ranking, piece.edges)],
             [
                 [nodes[line.left], nodes[line.right], line.weight, words[line.label]]
                 for line in network.links(drug, disease, piece)
@@ -48,10 +48,9 @@ def evidence_data(ranking: Ranking) -> dict[str, Any]:
             wording.caveats(ranking, row),
         ]
 
-    def edge_data(edge: Edge) -> list[int]:
-        sources = ", ".join(wording.source_names(ranking, edge))
-        predicate = words[wording.predicate(edge.predicate)]
-        return [concepts[edge.subject], predicate, concepts[edge.object], words[sources]]
+    def statement_data(line: wording.Statement) -> list[int]:
+        subject, predicates, target, sources = line
+        return [concepts[subject], words[predicates], concepts[target], words[sources]]
 
     def node_data(node: Node) -> list[object]:
         group = list(COLOURS).index(node.group)
@@ -61,7 +60,7 @@ def evidence_data(ranking: Ranking) -> dict[str, Any]:
     return {
         "rows": [row_data(row) for row in records(ranking.table[ranking.table["score"].notna()])],
         "nodes": [node_data(node) for node in nodes],
-        "edges": [edge_data(edge) for edge in edges],
+        "statements": [statement_data(line) for line in statements],
         "concepts": [[wording.printable(wording.name(ranking, i)), link(i)] for i in concepts],
         "words": [wording.printable(text) for text in words],
         "groups": list(COLOURS.items()),

@@ -10,7 +10,7 @@ const concepts = data.concepts.map(([name, link]) => ({ name, link, lower: name.
 const nodes = data.nodes.map(([concept, lane, group, hub, caption]) => ({
   concept: concepts[concept], lane, group: groups[group], hub, caption: words[caption],
 }));
-const edges = data.edges.map(([subject, predicate, object, sources]) => ({
+const statements = data.statements.map(([subject, predicate, object, sources]) => ({
   subject: concepts[subject], predicate: words[predicate], object: concepts[object], sources: words[sources],
 }));
 
@@ -19,7 +19,7 @@ function readPiece([fall, summary, via, stated, links]) {
     fall,
     summary: words[summary],
     via: via.map((number) => concepts[number]),
-    edges: stated.map((number) => edges[number]),
+    statements: stated.map((number) => statements[number]),
     links: links.map(([left, right, weight, label]) => ({
       key: `${left} ${right}`, left: nodes[left], right: nodes[right], weight, label: words[label],
     })),
@@ -53,7 +53,7 @@ function piecesTable(pieces) {
       make("small", {}, edge.sources && `[${edge.sources}]`));
   const line = (piece) =>
     make("tr", {},
-      make("td", {}, piece.summary, make("ul", {}, ...piece.edges.map(statement))),
+      make("td", {}, piece.summary, make("ul", {}, ...piece.statements.map(statement))),
       make("td", {}, piece.fall));
   const headings = ["Evidence, with its statements and [sources]", "Fall in score without it"];
   return make("table", { className: "pieces" },
@@ -86,13 +86,13 @@ function filter() {
     Object.entries(row.flags).every(([name, has]) => choice[name].value !== (has ? "hide" : "only"));
 }
 
-class DiseaseTable {
+class RankedList {
   constructor(section) {
     this.section = section;
     this.body = section.querySelector(".ranking > tbody");
     this.ranked = [...this.body.rows].map(readRow);
     this.rows = [...this.ranked];
-    this.limit = FIRST_ROWS;
+    this.limit = this.rows.length > 1.5 * FIRST_ROWS ? FIRST_ROWS : Infinity;
     this.chosen = [];
     this.panel = make("tr", { className: "panel" });
     this.more = section.querySelector(".count button");
@@ -137,8 +137,8 @@ class DiseaseTable {
     this.section.querySelector(".count span").textContent =
       first + (found === all ? `${all} ranked in all.` : `The filters leave ${found} of ${all}.`);
     this.more.hidden = !first;
-    const best = new Set(matching);
-    this.overview(this.ranked.filter((row) => best.has(row) && row.pieces.length).slice(0, MOST_COMPARED));
+    const kept = new Set(matching);
+    this.overview(this.ranked.filter((row) => kept.has(row) && row.pieces.length).slice(0, MOST_COMPARED));
   }
 
   overview(rows) {
@@ -169,7 +169,7 @@ class DiseaseTable {
 
   card(rows) {
     const others = this.ranked.filter((row) => !rows.includes(row));
-    const compare = make("select", { ariaLabel: "Compare with another drug" }, new Option("Compare with…"));
+    const compare = make("select", { ariaLabel: "Compare with another row" }, new Option("Compare with…"));
     for (const row of others) compare.add(new Option(`${row.rank}. ${row.name}`));
     compare.hidden = rows.length === MOST_COMPARED || !others.length;
     compare.addEventListener("change", () => this.choose([...rows, others[compare.selectedIndex - 1]]));
@@ -185,12 +185,12 @@ class DiseaseTable {
   }
 }
 
-const sections = [...document.querySelectorAll(".disease")];
-const tables = sections.filter((section) => section.querySelector(".ranking")).map((s) => new DiseaseTable(s));
+const sections = [...document.querySelectorAll(".list")];
+const tables = sections.filter((section) => section.querySelector(".ranking")).map((s) => new RankedList(s));
 const rows = tables.flatMap((table) => table.rows);
 
 function refresh() {
-  sections.forEach((section, i) => (section.hidden = i !== Number(choice.disease?.value ?? 0)));
+  sections.forEach((section, i) => (section.hidden = i !== Number(choice.list?.value ?? 0)));
   tables.forEach((table) => table.refresh());
   // A printed page has no form, so it says in words what was left out.
   const used = [...form.querySelectorAll("label:not(.whole)")].filter((label) => label.control.value);

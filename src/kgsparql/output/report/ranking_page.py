@@ -13,40 +13,48 @@ from kgsparql.output.report.templates import render
 from kgsparql.output.report.trust import trust
 from kgsparql.output.tables import records, to_csv
 from kgsparql.ranking.results import Ranking
+from kgsparql.sources.opening import EXAMPLE
 
 
 @dataclass(frozen=True)
-class _Disease:
+class _List:
+    """The drugs for one disease, or the diseases for one drug."""
+
     identifier: str
     name: str
     scored: list[dict[str, Any]]
     unscored: list[dict[str, Any]]
 
     @classmethod
-    def of(cls, rows: pd.DataFrame) -> "_Disease":
-        identifier, name = rows[["disease", "disease_name"]].fillna("").iloc[0]
+    def of(cls, rows: pd.DataFrame, head: str) -> "_List":
+        identifier, name = rows[[head, f"{head}_name"]].fillna("").iloc[0]
         scored = rows["score"].notna()
         return cls(identifier, name or identifier, records(rows[scored]), records(rows[~scored]))
 
 
 def ranking_page(ranking: Ranking, base: str) -> str:
     """The whole page. The table is plain HTML, so it can be read where scripts don't run."""
-    table = ranking.table.reset_index(drop=True)
+    head, item = wording.roles(ranking)
+    scored = ranking.table["score"].notna()
     # A scored row's number is its place in the script's data.
-    table["number"] = table["score"].notna().cumsum() - 1
-    groups = table.groupby("disease", sort=False, observed=True)
+    table = ranking.table.assign(number=scored.cumsum() - 1)
     merged = [
         (wording.name(ranking, concept.iri), [wording.name(ranking, i) for i in concept.merged])
         for concept in map(ranking.concepts.get, dict.fromkeys(ranking.iris.values()))
         if concept and concept.merged
     ]
+    edges = (e for pieces in ranking.evidence.values() for piece in pieces for e in piece.edges)
     return render(
         "ranking.html",
         ranking=ranking,
-        diseases=[_Disease.of(rows) for _, rows in groups],
-        drugs=table.loc[table["score"].notna(), "drug"].nunique(),
+        head=head,
+        item=item,
+        lists=[_List.of(rows, head) for _, rows in table.groupby(head, sort=False, observed=True)],
+        items=table.loc[scored, item].nunique(),
+        is_example=ranking.run.graph == EXAMPLE,
         trust=trust(ranking.model),
         merged=merged,
+        cited=wording.source_names(ranking, sorted({s for edge in edges for s in edge.sources})),
         run_iri=run_node(ranking, base).value,
         data=evidence_data(ranking),
         # Excel reads UTF-8 only after a byte-order mark.
