@@ -30,6 +30,7 @@ _PREFIX_BY_NAMESPACE = {space: p for p, spaces in _NAMESPACES.items() for space 
 _NAMESPACE = re.compile("|".join(map(re.escape, sorted(_PREFIX_BY_NAMESPACE, key=len)[::-1])))
 # After a space the code must hold a digit, or "mesh infection" would be an identifier.
 _CURIE = re.compile(r"([A-Za-z][\w.]*?)(?:\s*:\s*|[\s_]+(?=[A-Za-z]*\d+$))(\S+)")
+_MAX_LENGTH = 500
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)\S+", re.IGNORECASE)
 
 
@@ -72,6 +73,8 @@ def parse(text: str) -> Identifier | None:
     UMLS:C0085413 DRUGBANK:DB00331 DRUGBANK:DB00331
     """
     text = text.strip().removeprefix("<").removesuffix(">")
+    if len(text) > _MAX_LENGTH:
+        return None
     if is_iri(text):
         match = _NAMESPACE.match(text)
         if match is None or match.end() == len(text):

@@ -27,7 +27,7 @@ class Typer:
         """The sorted type names of each lens group, over all its members."""
         sources: list[TypeSource] = [self._from_file] if self._profile.types_file else []
         sources += [self._from_endpoint] if self._profile.types_endpoint else []
-        sources += [partial(self._runner.values, "types", prop=p) for p in self._profile.types]
+        sources += [partial(self._from_graph, p) for p in self._profile.types]
         typed: dict[str, tuple[str, ...]] = {}
         names_of = cache(self._names)
         for source in sources:
@@ -37,6 +37,9 @@ class Typer:
                 if names := names_of(frozenset(v for m in group for v in found.get(m, ()))):
                     typed[concept] = names
         return typed
+
+    def _from_graph(self, prop: str, concepts: Collection[str]) -> dict[str, set[str]]:
+        return self._runner.values("types", concepts, prop)
 
     def _names(self, values: frozenset[str]) -> tuple[str, ...]:
         names = sorted({self._type_name(value) for value in values} - {""})
