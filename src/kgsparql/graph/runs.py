@@ -16,7 +16,9 @@ def _select(graph: KnowledgeGraph, name: str, **values: str) -> pd.DataFrame:
 
 def list_runs(graph: KnowledgeGraph) -> pd.DataFrame:
     """The stored runs, the newest first. One whose writing was cut short isn't ``complete``."""
-    runs = _select(graph, "runs").astype({"predictions": int, "diseases": int})
+    runs = _select(graph, "runs")
+    for count in ("predictions", "diseases"):
+        runs[count] = runs[count].replace("", "0").astype(int)
     return runs.assign(complete=runs["time"] != "")
 
 

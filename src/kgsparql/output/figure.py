@@ -29,7 +29,7 @@ _LANES: dict[Lane, tuple[float, float]] = {
 }
 _BEND = 0.5
 _INK, _MUTED = "#1e2933", "#58646f"
-_STYLE = {"text.parse_math": False, "font.sans-serif": ["Helvetica", "Arial", "DejaVu Sans"]}
+_FONTS = ["Helvetica", "Arial", "DejaVu Sans"]
 
 
 def _wrapped(text: str, width: int, lines: int) -> str:
@@ -159,7 +159,8 @@ def _draw(ranking: Ranking) -> Figure:
 
 def write_figure(ranking: Ranking, path: StrPath) -> None:
     """Draw the evidence of a ranking that has one row, as SVG whose text can be edited."""
-    with mpl.rc_context(_STYLE), warnings.catch_warnings(), atomic(path) as draft:
+    style = mpl.rc_context({"text.parse_math": False, "font.sans-serif": _FONTS})
+    with style, warnings.catch_warnings(), atomic(path) as draft:
         # The viewer's fonts draw the text, so a letter that matplotlib's lack is no loss.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         draft.write_text(plots.svg(_draw(ranking)), encoding="utf-8")

@@ -6,14 +6,14 @@ import pyoxigraph as ox
 
 from kgsparql.files import StrPath
 from kgsparql.output.predictions import Describer, numbered_rows, run_node
-from kgsparql.output.provenance import opening, provenance
+from kgsparql.output.provenance import provenance
 from kgsparql.output.rdf import in_graph, serialise
 from kgsparql.output.terms import describe, node, term
 from kgsparql.ranking.results import Ranking
 
 
 def _quads(ranking: Ranking, run: ox.NamedNode, base: str) -> Iterator[ox.Quad]:
-    history = [*opening(ranking, run), *dict.fromkeys(provenance(ranking, run, base))]
+    history = [*describe(run, "kgs:Run", {}), *dict.fromkeys(provenance(ranking, run, base))]
     for iri, row in numbered_rows(ranking, run):
         if row["score"] is None:
             continue

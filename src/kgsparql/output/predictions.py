@@ -34,7 +34,6 @@ _AS_THEY_ARE = {
     "drug": "kgs:drugIdentifier",
     "drug_name": "kgs:drugName",
     "disease": "kgs:diseaseIdentifier",
-    "disease_name": "kgs:diseaseName",
     "score": "kgs:score",
     "predicted_class": "kgs:predictedClass",
     "known_status": "kgs:knownStatus",
@@ -79,6 +78,7 @@ class Describer:
         facts = {name: row.get(column) for column, name in _AS_THEY_ARE.items()}
         for names, kind in ((_COUNTS, int), (_FLAGS, bool)):
             facts |= {name: kind(row[c]) for c, name in names.items() if row.get(c) is not None}
+        facts["kgs:diseaseName"] = row["disease_name"] or row["disease"]
         facts["prov:wasGeneratedBy"] = self._run
         if row["score"] is None:
             yield from describe(iri, "kgs:UnscoredCandidate", facts)

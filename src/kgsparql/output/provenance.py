@@ -7,7 +7,6 @@ import pyoxigraph as ox
 
 from kgsparql.concepts.identifiers import is_iri
 from kgsparql.methods.model import Model
-from kgsparql.output import wording
 from kgsparql.output.tables import records
 from kgsparql.output.terms import describe, digest, node
 from kgsparql.ranking.results import Ranking, Run
@@ -22,7 +21,7 @@ def _graph(iri: ox.NamedNode, run: Run) -> Iterator[ox.Triple]:
     # Each source gets a node of ours, so that a reloaded export redescribes none of them.
     parts = {node(f"{iri.value}-{digest(source.iri)}"): source for source in run.sources}
     remote = run.graph.startswith(("http://", "https://"))
-    facts = {
+    facts: dict[str, object] = {
         "kgs:address": run.graph,
         "void:sparqlEndpoint": node(run.graph) if remote else None,
         "kgs:profile": run.profile,
@@ -104,11 +103,6 @@ def _model(iri: ox.NamedNode, model: Model, base: str) -> Iterator[ox.Triple]:
         "kgs:terminatedPairs": trained.terminated,
     }
     yield from describe(reference, "mls:Dataset prov:Entity", facts)
-
-
-def opening(ranking: Ranking, iri: ox.NamedNode) -> Iterator[ox.Triple]:
-    """What kind of run this is. Written first, so that one cut short can still be found."""
-    return describe(iri, "kgs:Run", {"kgs:ranks": wording.roles(ranking)[1] + "s"})
 
 
 def provenance(ranking: Ranking, iri: ox.NamedNode, base: str) -> Iterator[ox.Triple]:

@@ -13,8 +13,8 @@ from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.runs import find_run, run_triples
 from kgsparql.output.extensions import check_path
 from kgsparql.output.predictions import Describer, numbered_rows, run_node
-from kgsparql.output.provenance import opening, provenance
-from kgsparql.output.terms import PREFIXES, node, term
+from kgsparql.output.provenance import provenance
+from kgsparql.output.terms import PREFIXES, describe, node, term
 from kgsparql.ranking.results import Ranking
 
 if TYPE_CHECKING:
@@ -31,7 +31,8 @@ def check_base(base: str | None) -> str:
 
 
 def _triples(ranking: Ranking, run: ox.NamedNode, base: str) -> Iterator[ox.Triple]:
-    yield from opening(ranking, run)
+    # First, so that a run which was cut short can still be found and deleted.
+    yield from describe(run, "kgs:Run", {})
     describer = Describer(ranking, run)
     for iri, row in numbered_rows(ranking, run):
         yield from describer.row(iri, row)

@@ -40,10 +40,10 @@ def _short(name: str) -> str:
     return name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 1] + "…"
 
 
-def _scored(rows: pd.DataFrame, item: str) -> str:
+def _scored(rows: pd.DataFrame) -> str:
     shown = pd.DataFrame({"rank": rows["rank"].astype("Int64")})
-    shown[item] = rows[f"{item}_name"].fillna("").map(_short)
-    shown["identifier"] = rows[item]
+    shown["drug"] = rows["drug_name"].fillna("").map(_short)
+    shown["identifier"] = rows["drug"]
     shown["score"] = rows["score"]
     if "rank_low" in rows:
         low, high = (
@@ -61,26 +61,25 @@ def _titled(row: dict[str, Any], role: str) -> str:
     return wording.printable(f"{name} ({identifier})" if both else name or identifier)
 
 
-def _blocks(rows: pd.DataFrame, head: str, item: str, limit: int) -> Iterator[str]:
+def _blocks(rows: pd.DataFrame, limit: int) -> Iterator[str]:
     has_score = rows["score"].notna()
     scored, unscored = rows[has_score], rows[~has_score]
     best = f"the best {limit} of " if len(scored) > limit else ""
-    count = f"{len(scored):,} ranked {item}{'' if len(scored) == 1 else 's'}"
-    yield f"{_titled(records(rows.head(1))[0], head)}: {best}{count}"
+    count = f"{len(scored):,} ranked drug{'' if len(scored) == 1 else 's'}"
+    yield f"{_titled(records(rows.head(1))[0], 'disease')}: {best}{count}"
     if len(scored):
-        yield _scored(scored.head(limit), item)
+        yield _scored(scored.head(limit))
     if len(unscored):
-        lines = [f"  {_titled(r, item)}: {wording.remarks(r)}" for r in records(unscored[:5])]
+        lines = [f"  {_titled(r, 'drug')}: {wording.remarks(r)}" for r in records(unscored[:5])]
         if len(unscored) > len(lines):
             lines.append(f"  and {len(unscored) - len(lines):,} more, which -o FILE lists")
         yield "\n".join([f"No score for {len(unscored):,}:", *map(wording.printable, lines)])
 
 
 def format_ranking(ranking: Ranking, limit: int = 20) -> str:
-    """The best ``limit`` rows of each list, then the candidates that got no score."""
-    head, item = wording.roles(ranking)
-    lists = ranking.table.groupby(head, sort=False, observed=True)
-    blocks = (block for _, rows in lists for block in _blocks(rows, head, item, limit))
+    """The best ``limit`` drugs for each disease, then the candidates that got no score."""
+    diseases = ranking.table.groupby("disease", sort=False, observed=True)
+    blocks = (block for _, rows in diseases for block in _blocks(rows, limit))
     return "\n\n".join(blocks) or "No candidates are left to rank."
 
 

@@ -39,13 +39,6 @@ def heading(column: str) -> str:
     return column.replace("_", " ").capitalize()
 
 
-def roles(ranking: Ranking) -> tuple[str, str]:
-    """The column that heads each list, and the column that the list puts in order."""
-    table = ranking.table
-    by_drug = table["drug"].nunique() == 1 < table["disease"].nunique()
-    return ("drug", "disease") if by_drug else ("disease", "drug")
-
-
 def parts(ranking: Ranking) -> dict[str, str]:
     """The meaning of each column that the method gives beside the score, but for its flags."""
     meanings = ranking.model.scorer.meanings

@@ -36,7 +36,7 @@ function place(nodes, links) {
   const between = inLane("between").length;
   const paired = Math.max(inLane("near").length, inLane("far").length);
   const used = top + between + paired;
-  const rows = Math.max(used, Math.max(inLane("drug").length, inLane("disease").length) * (phone.matches ? 2.7 : 1.3), 2);
+  const rows = Math.max(used, inLane("drug").length * (phone.matches ? 2.7 : 1.3), 2);
   const margin = (rows - used) / 2;
   const y = new Map();
   const spread = (lane, start, length) =>

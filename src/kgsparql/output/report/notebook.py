@@ -8,16 +8,16 @@ from kgsparql.output.tables import records
 from kgsparql.ranking.results import Ranking
 
 _ROWS = 20
-_LISTS = 5
+_DISEASES = 5
 
 
 def notebook_html(result: Ranking | Evaluation) -> str:
-    """The top of the first few lists, or each split's verdict and table."""
+    """The best drugs for the first few diseases, or each split's verdict and table."""
     if isinstance(result, Evaluation):
         return render("notebook.html", splits=split_tables(result))
-    table, (head, item) = result.table, wording.roles(result)
-    shown = table[table[head].isin(table[head].unique()[:_LISTS])]
-    rows = records(shown.groupby(head, sort=False, observed=True).head(_ROWS))
+    table = result.table
+    shown = table[table["disease"].isin(table["disease"].unique()[:_DISEASES])]
+    rows = records(shown.groupby("disease", sort=False, observed=True).head(_ROWS))
     for row in rows:
         pieces = result.evidence.get((row["drug"], row["disease"]), ())
         shown_pieces = pieces if len(table) == 1 else pieces[:1]
@@ -25,4 +25,4 @@ def notebook_html(result: Ranking | Evaluation) -> str:
             wording.summary(result, result.iris[row["drug"]], p) for p in shown_pieces
         ]
         row["remarks"] = wording.remarks(row)
-    return render("notebook.html", splits=[], rows=rows, total=len(table), head=head, item=item)
+    return render("notebook.html", splits=[], rows=rows, total=len(table))

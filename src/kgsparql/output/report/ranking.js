@@ -86,7 +86,7 @@ function filter() {
     Object.entries(row.flags).every(([name, has]) => choice[name].value !== (has ? "hide" : "only"));
 }
 
-class RankedList {
+class DiseaseTable {
   constructor(section) {
     this.section = section;
     this.body = section.querySelector(".ranking > tbody");
@@ -169,7 +169,7 @@ class RankedList {
 
   card(rows) {
     const others = this.ranked.filter((row) => !rows.includes(row));
-    const compare = make("select", { ariaLabel: "Compare with another row" }, new Option("Compare with…"));
+    const compare = make("select", { ariaLabel: "Compare with another drug" }, new Option("Compare with…"));
     for (const row of others) compare.add(new Option(`${row.rank}. ${row.name}`));
     compare.hidden = rows.length === MOST_COMPARED || !others.length;
     compare.addEventListener("change", () => this.choose([...rows, others[compare.selectedIndex - 1]]));
@@ -185,12 +185,12 @@ class RankedList {
   }
 }
 
-const sections = [...document.querySelectorAll(".list")];
-const tables = sections.filter((section) => section.querySelector(".ranking")).map((s) => new RankedList(s));
+const sections = [...document.querySelectorAll(".disease")];
+const tables = sections.filter((section) => section.querySelector(".ranking")).map((s) => new DiseaseTable(s));
 const rows = tables.flatMap((table) => table.rows);
 
 function refresh() {
-  sections.forEach((section, i) => (section.hidden = i !== Number(choice.list?.value ?? 0)));
+  sections.forEach((section, i) => (section.hidden = i !== Number(choice.disease?.value ?? 0)));
   tables.forEach((table) => table.refresh());
   // A printed page has no form, so it says in words what was left out.
   const used = [...form.querySelectorAll("label:not(.whole)")].filter((label) => label.control.value);

@@ -17,24 +17,21 @@ from kgsparql.sources.opening import EXAMPLE
 
 
 @dataclass(frozen=True)
-class _List:
-    """The drugs for one disease, or the diseases for one drug."""
-
+class _Disease:
     identifier: str
     name: str
     scored: list[dict[str, Any]]
     unscored: list[dict[str, Any]]
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, head: str) -> "_List":
-        identifier, name = rows[[head, f"{head}_name"]].fillna("").iloc[0]
+    def of(cls, rows: pd.DataFrame) -> "_Disease":
+        identifier, name = rows[["disease", "disease_name"]].fillna("").iloc[0]
         scored = rows["score"].notna()
         return cls(identifier, name or identifier, records(rows[scored]), records(rows[~scored]))
 
 
 def ranking_page(ranking: Ranking, base: str) -> str:
     """The whole page. The table is plain HTML, so it can be read where scripts don't run."""
-    head, item = wording.roles(ranking)
     scored = ranking.table["score"].notna()
     # A scored row's number is its place in the script's data.
     table = ranking.table.assign(number=scored.cumsum() - 1)
@@ -47,10 +44,8 @@ def ranking_page(ranking: Ranking, base: str) -> str:
     return render(
         "ranking.html",
         ranking=ranking,
-        head=head,
-        item=item,
-        lists=[_List.of(rows, head) for _, rows in table.groupby(head, sort=False, observed=True)],
-        items=table.loc[scored, item].nunique(),
+        diseases=[_Disease.of(rows) for _, rows in table.groupby("disease", sort=False)],
+        drugs=table.loc[scored, "drug"].nunique(),
         is_example=ranking.run.graph == EXAMPLE,
         trust=trust(ranking.model),
         merged=merged,
