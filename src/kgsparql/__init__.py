@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "errors": ["KgsparqlError"],
+    "graph.inspection": ["inspect"],
     "graph.knowledge_graph": ["KnowledgeGraph"],
     "graph.runs": ["delete_run", "list_runs"],
     "sources": ["fetch", "list_sources", "load", "remove_sources"],

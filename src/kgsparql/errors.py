@@ -25,5 +25,9 @@ class EndpointError(KgsparqlError):
     """An endpoint that gave no complete answer."""
 
 
+class NoNamedGraphsError(EndpointError):
+    """A server, such as Wikidata's, that holds plain triples and rejects the keyword GRAPH."""
+
+
 class ModelError(KgsparqlError):
     """A model that is damaged, or that doesn't fit the graph."""

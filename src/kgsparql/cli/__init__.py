@@ -14,6 +14,7 @@ COMMANDS = (
     "fetch",
     "load",
     "sources",
+    "inspect",
     "search",
     "rank",
     "train",

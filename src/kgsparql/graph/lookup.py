@@ -128,7 +128,12 @@ def _present(runner: Runner, candidates: Mapping[str, list[str]]) -> Matches:
 
 def _codes_under(prefix: str) -> Callable[[Identifier], list[str]]:
     proper = parse(f"{prefix}:1")
-    return lambda i: [i.code, str(i)] if proper and i.prefix == proper.prefix else []
+
+    def spell(identifier: Identifier) -> list[str]:
+        codes = [identifier.code, str(identifier), "_".join(identifier)]
+        return codes if proper and identifier.prefix == proper.prefix else []
+
+    return spell
 
 
 def _letter_cases(name: str) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from kgsparql.concepts.identifiers import compact, local_name
 from kgsparql.concepts.semantic_types import find_type
-from kgsparql.concepts.vocabulary import SOURCE, STY
+from kgsparql.concepts.vocabulary import RDF, SOURCE, STY
 from kgsparql.errors import InputError
 from kgsparql.files import StrPath
 from kgsparql.graph.neighbourhoods import Role
@@ -71,7 +71,13 @@ class Profile:
             "source": _regex(self.sources or ("*",)),
             "notSource": _regex(self.not_sources),
             "edges": [iri for iri in self.edges if "*" not in iri],
-            "notEdges": [*self.types, *self.same],
+            # The commonest links that are no edges, which the server may as well keep.
+            "notEdges": [
+                *self.types,
+                *self.same,
+                *(RDF + p for p in ("type", "subject", "object")),
+            ],
+            "classes": [iri for iri in self.classes if self.classes[iri]],
             # Sources have labels too, and are no concepts.
             "ownRecords": SOURCE,
             "pointers": self.same,
@@ -129,7 +135,7 @@ class Profile:
         return _fits(predicate, self.roles.get(role, ()))
 
     def type_name(self, value: str) -> str:
-        """The UMLS name for a type or class, or else its own CURIE. Empty if it is to be ignored."""
+        """The UMLS name for a type or class, or else its own CURIE. Empty if it is ignored."""
         value = self.classes.get(value, value)
         kind = find_type(value)
         if kind is not None:

@@ -77,6 +77,8 @@ def _settings(file: Path, children: tuple[Path, ...]) -> dict[str, Any]:
             value = settings[key] | {name: read_query(folder / value[name]) for name in value}
         elif key == "types_file":
             value = str(file.parent / value)
+        elif key == "types_profile":
+            value = str(_locate(value, file.parent))
         settings[key] = value
     return settings
 

@@ -9,11 +9,13 @@ from functools import partial
 
 import pandas as pd
 
+from kgsparql.errors import NoNamedGraphsError
 from kgsparql.graph import columns
 from kgsparql.graph.backend import Backend
 from kgsparql.graph.cache import Batch, Cache
 from kgsparql.graph.profile import Profile
 from kgsparql.graph.queries import Value, shipped_queries
+from kgsparql.graph.store import MemoryStore
 from kgsparql.progress import bar
 
 # Keys in a batch. A neighbourhood has hundreds of rows, and other answers have a few.
@@ -31,6 +33,7 @@ class Runner:
         self.checksums: dict[str, str] = {}
         self._cache = Cache(backend, refresh=refresh)
         self._oldest = time.time()
+        self._has_named_graphs = True
         self._answers: dict[tuple[str | None, str], pd.DataFrame] = {}
 
     @property
@@ -69,7 +72,12 @@ class Runner:
                     progress.update(len(part))
             self._oldest = min([self._oldest, *(batch.fetched for batch in batches)])
             tables += [batch.rows for batch in batches]
-        return columns.stack(tables or [self._once(query(self._layouts("")[0], ()))])
+        return columns.stack(tables or [self._once(query(self._places[0], ()))])
+
+    def sample(self, name: str, keys: Sequence[str], limit: int) -> pd.DataFrame:
+        """At most ``limit`` of the rows for some keys, from each layout, in one query."""
+        text = f"{self.bind(name, concepts=keys)}\nLIMIT {limit}"
+        return columns.stack([self._once(_placed(text, named)) for named in self._layouts(text)])
 
     def values(self, name: str, keys: Iterable[str], *props: str) -> dict[str, set[str]]:
         """What a query about one property gives for each key, over all these properties."""
@@ -99,12 +107,19 @@ class Runner:
 
     def _layouts(self, text: str) -> list[bool]:
         """Whether to run a query on the named graphs (true), the default graph, or both."""
-        if self.profile.layout != "auto":
+        return self._places if _IN_NAMED_GRAPH.search(text) else [True]
+
+    @property
+    def _places(self) -> list[bool]:
+        # Loading puts triples in named graphs, whatever their layout was at the endpoint.
+        if self.profile.layout != "auto" and not isinstance(self.backend, MemoryStore):
             return [self.profile.layout == "named"]
-        is_placed = _IN_NAMED_GRAPH.search(text) is not None
-        return (
-            [True, False] if is_placed and len(self._once(self.bind("default-graph"))) else [True]
-        )
+        if self._has_named_graphs:
+            try:
+                return [True, False] if len(self._once(self.bind("default-graph"))) else [True]
+            except NoNamedGraphsError:
+                self._has_named_graphs = False
+        return [False]
 
     def _once(self, text: str) -> pd.DataFrame:
         memo = (self.backend.cache_key, text)

@@ -19,7 +19,7 @@ from urllib.parse import quote
 
 from SPARQLWrapper import POST, SPARQLWrapper
 
-from kgsparql.errors import EndpointError
+from kgsparql.errors import EndpointError, NoNamedGraphsError
 from kgsparql.graph.endpoint.settings import Settings
 from kgsparql.graph.endpoint.target import Target
 from kgsparql.progress import log
@@ -104,8 +104,12 @@ class Transport:
 
     def quote(self, text: str) -> str:
         """A server's words, made short and fit to print."""
-        words = re.sub(r"<[^<>]{0,200}>", " ", text) if text.lstrip().startswith("<") else text
-        printable = "".join(c if c.isprintable() else " " for c in self._target.scrub(words)[:2000])
+        text = self._target.scrub(text)
+        # Blazegraph repeats the whole query before it gives the cause.
+        words = text[max(text.find("\njava."), 0) :][:100_000]
+        if words.lstrip().startswith("<"):
+            words = re.sub(r"<[^<>]*>", " ", words)
+        printable = "".join(c if c.isprintable() else " " for c in words)
         return " ".join(printable.split())[:300]
 
     def _follow(self, text: str, accept: str, update: bool) -> Reply:
@@ -185,7 +189,10 @@ class Transport:
             )
         if status in (200, 201, 202, 204):
             return reply
-        words = self.quote(reply.body[:100_000].decode(errors="replace"))
+        text = reply.body.decode(errors="replace")
+        if "QuadsOperationInTriplesModeException" in text:
+            raise NoNamedGraphsError(f"{self.address} has no named graphs, which this query reads.")
+        words = self.quote(text)
         said = f"{self.address} answered HTTP {status}" + (f" ({words})." if words else ".")
         if status >= 429 and "Retry-After" in headers:
             raise _Busy(said, _seconds(headers["Retry-After"]))
