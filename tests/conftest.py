@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+import kgsparql
 from tests.support import AUTHORS_TABLE, cli, shared
 
 settings.register_profile(
@@ -41,5 +42,5 @@ def open_store(tmp_path_factory):
 def authors_model(tmp_path_factory):
     """The paper's forest, trained on its authors' feature table."""
     file = tmp_path_factory.mktemp("authors") / "paper.model"
-    cli("train", "--features", shared(AUTHORS_TABLE), "-o", file)
+    kgsparql.save_model(kgsparql.train_features(shared(AUTHORS_TABLE)), file)
     return file

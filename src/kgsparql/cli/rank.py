@@ -65,4 +65,4 @@ def rank(
     if drug or delivery.scheduler or (diseases and delivery.outputs and delivery.is_plain):
         delivery.screen(opened, asked, model, settings, by_drug=bool(drug))
     else:
-        delivery.rank(opened, asked, model, settings, reference=choice.reference)
+        delivery.rank(opened, asked, model, settings, choice)

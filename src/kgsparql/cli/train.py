@@ -23,6 +23,7 @@ def train(
 ) -> None:
     """Train a model on approved and terminated trials, and save it."""
     from kgsparql import files
+    from kgsparql.evaluation.report_card import with_evaluation
     from kgsparql.methods.model_file import save_model
     from kgsparql.output import check_path
     from kgsparql.ranking import training
@@ -33,11 +34,15 @@ def train(
     files.check_folder(output)
     if unmapped:
         check_path(unmapped, "table")
-    if features:
+    opened = None if features else graph.open()
+    if opened is None:
+        assert features is not None
         model = training.train_features(features, choice.settings)
     else:
-        opened = graph.open()
         model = choice.get(opened)
         options.write_unmapped(training.unmapped_in(opened, model), unmapped)
+    if features or choice.classifier or choice.stops:
+        # A report evaluates any other model when it is needed, from the outcomes in its file.
+        model = with_evaluation(model, opened, features or choice.reference, choice.settings)
     save_model(model, output)
     click.echo(f"Saved a model of the {model.scorer.method} method as {output}.")

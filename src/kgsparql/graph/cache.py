@@ -6,9 +6,10 @@ import math
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,9 @@ from kgsparql.files import cache_home
 from kgsparql.graph.backend import Backend
 from kgsparql.progress import log
 
+_T = TypeVar("_T")
+# SQLite reports a damaged length as MemoryError.
+_DAMAGE = (OSError, sqlite3.Error, zlib.error, ValueError, TypeError, LookupError, MemoryError)
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS batch (id INTEGER PRIMARY KEY AUTOINCREMENT, fetched REAL, rows BLOB);
@@ -43,28 +47,29 @@ class Cache:
 
     def get(self, query: str, keys: Sequence[str]) -> list[Batch]:
         """The fresh batches that hold any of the keys, each cut down to those."""
-        batches = []
+        name = digest(query)
         oldest = max(self._oldest, time.time() - self._backend.cache_lifetime)
-        with self._database() as database:
-            if database is None:
-                return []
+
+        def read(database: sqlite3.Connection) -> list[Batch]:
             found = database.execute(
                 "SELECT batch, json_group_array(key) FROM entry WHERE query = ? "
                 "AND key IN (SELECT value FROM json_each(?)) GROUP BY batch",
-                (digest(query), json.dumps(list(keys))),
+                (name, json.dumps(list(keys))),
             )
-            for number, wanted in found.fetchall():
-                sql = "SELECT rows FROM batch WHERE id = ? AND fetched >= ?"
-                for (blob,) in database.execute(sql, (number, oldest)):
-                    batches.append(_decode(blob, digest(query), json.loads(wanted)))
-        return batches
+            sql = "SELECT rows FROM batch WHERE id = ? AND fetched >= ?"
+            return [
+                _decode(blob, name, json.loads(wanted))
+                for number, wanted in found.fetchall()
+                for (blob,) in database.execute(sql, (number, oldest))
+            ]
+
+        return self._attempt(read) or []
 
     def put(self, query: str, batch: Batch) -> None:
         """Keep a complete batch, and drop those past their lifetime."""
-        with self._database() as database:
-            if database is None:
-                return
-            name = digest(query)
+        name = digest(query)
+
+        def write(database: sqlite3.Connection) -> None:
             expired = batch.fetched - self._backend.cache_lifetime
             database.execute("DELETE FROM batch WHERE fetched < ?", (expired,))
             sql = "INSERT INTO batch (fetched, rows) VALUES (?, ?)"
@@ -72,40 +77,28 @@ class Cache:
             entries = ((name, key, number) for key in batch.keys)
             database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?, ?)", entries)
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection | None]:
+        self._attempt(write)
+
+    def _attempt(self, work: Callable[[sqlite3.Connection], _T]) -> _T | None:
         key = self._backend.cache_key
         if key is None:
-            yield None
-            return
+            return None
         place = digest(self._backend.address)
         file = cache_home() / "answers" / f"{place}-{digest(key)}.sqlite"
         try:
-            if not file.exists():
-                file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-                # Answers that never expire belong to a state of a store that has passed.
-                if self._backend.cache_lifetime == math.inf:
-                    for earlier in file.parent.glob(f"{place}-*"):
-                        earlier.unlink(missing_ok=True)
-            database = sqlite3.connect(file, timeout=30)
-        except (OSError, sqlite3.Error) as error:
-            log.debug("Working without a cache: %s", error)
-            yield None
-            return
-        with closing(database):
-            usable = False
-            with suppress(sqlite3.Error):
+            file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            if not file.exists() and self._backend.cache_lifetime == math.inf:
+                # Answers that never expire belong to a state of the store that has passed.
+                for earlier in file.parent.glob(f"{place}-*"):
+                    earlier.unlink(missing_ok=True)
+            with closing(sqlite3.connect(file, timeout=30)) as database, database:
                 database.executescript(_SCHEMA)
-                usable = True
-            try:
-                with database:
-                    yield database if usable else None
-            except (sqlite3.Error, zlib.error, ValueError, TypeError, LookupError):
-                usable = False
-        if not usable:
-            log.debug("Discarding the damaged cache %s", file)
+                return work(database)
+        except _DAMAGE as error:
+            log.debug("Doing without the cache %s: %s", file, error)
             with suppress(OSError):
                 file.unlink()
+            return None
 
 
 def digest(text: str) -> str:
