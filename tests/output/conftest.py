@@ -20,7 +20,7 @@ def model(example):
 
 @pytest.fixture(scope="session")
 def hostile_file(tmp_path_factory):
-    """The example's graph with hostile labels, and with its drugs under IRIs that aren't standard."""
+    """The example's graph with hostile labels, and its drugs under IRIs that aren't standard."""
     text = (bundled("example") / "graph.trig").read_text()
     labels = {
         "Conivaptan": hostile.DRUG,

@@ -101,7 +101,7 @@ def test_evidence_for_a_prediction(stored, ranking):
 
 def test_predictions_that_rest_on_a_source(stored, ranking):
     graph, first, second, _ = stored
-    source = SOURCE + "example-pathways"
+    source = SOURCE + "example-targets"
     counts = {
         ranking.iris[drug]: sum(any(source in e.sources for e in piece.edges) for piece in pieces)
         for (drug, _), pieces in ranking.evidence.items()

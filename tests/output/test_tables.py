@@ -133,7 +133,7 @@ def test_terminal_ranking(ranking):
     assert [drug in text for drug in ranking.table["drug"][:4]] == [True, True, True, False]
     assert f"No score for {len(ranking.table) - scored}:" in text
     last = terminal.format_ranking(replace(ranking, table=ranking.table[-1:]))
-    assert last.endswith("Triptolide (DRUGBANK:DB12025): not in the graph")
+    assert last.endswith("Triptolide (UMLS:C0077274): not in the graph")
     assert "No candidates" in terminal.format_ranking(replace(ranking, table=ranking.table[:0]))
 
 

@@ -1,19 +1,34 @@
 """The report of an evaluation."""
 
+from collections.abc import Iterator
+
+import pandas as pd
 from markupsafe import Markup
 
 from kgsparql.evaluation.results import BASELINES, Evaluation, split_label
 from kgsparql.output.evaluation_text import wide
 from kgsparql.output.report.templates import render
 
+# A table's columns: first how well drugs are ranked for a disease, then how pairs are classified.
+_GROUPS = (("within_auroc", "recall@", "mrr", "coverage"), ("auroc", "pooled", "auprc"), ("",))
+
+
+def _tables(table: pd.DataFrame, split: str) -> Iterator[pd.DataFrame]:
+    rows = table[table["split"] == split]
+    for metrics in _GROUPS:
+        chosen = rows["metric"].str.startswith(metrics)
+        if chosen.any():
+            yield wide(rows[chosen], split)
+        rows = rows[~chosen]
+
 
 def split_tables(evaluation: Evaluation) -> list[dict[str, object]]:
-    """The title, verdict and table of each split."""
+    """The title, verdict and tables of each split."""
     return [
         {
             "title": split_label(split),
             "verdict": evaluation.verdicts.get(split, ""),
-            "table": wide(evaluation.table, split),
+            "tables": list(_tables(evaluation.table, split)),
         }
         for split in evaluation.table["split"].unique()
     ]
