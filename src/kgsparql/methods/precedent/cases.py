@@ -1,0 +1,135 @@
+"""What is fixed at training: the reference set's outcomes, and the neighbours of its members."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.methods.precedent.links import Links
+from kgsparql.methods.precedent.matrices import (
+    Floats,
+    Matrix,
+    marks,
+    marks_from_state,
+    marks_state,
+    ordered,
+)
+from kgsparql.methods.precedent.similarity import Similarity
+from kgsparql.methods.scorer import State
+
+# An end's edges are told apart by the commonest predicates; all others count as one.
+PREDICATES = 4
+DRUG_NEIGHBOURS = 40
+DISEASE_NEIGHBOURS = 200
+_NAMES = ("concepts", "drugs", "diseases", "drug_predicates", "disease_predicates")
+_COUNTS = ("degrees", "sizes", "failures")
+
+
+def disease_views(links: Links, diseases: Sequence[str]) -> list[Matrix]:
+    """A disease is seen through its lineage, and through that and all its neighbours."""
+    lineage = links.lineage(diseases)
+    return [lineage, ordered((lineage + links.neighbours(diseases)).sign())]
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """``approved`` and ``terminated`` have a row per disease and a column per drug.
+
+    ``degrees`` counts the reference set's drugs and diseases next to each of the ``concepts``.
+    ``sizes`` counts each disease's pairs, and ``failures`` is the share of them that terminated.
+    """
+
+    concepts: "pd.Index[str]"
+    drugs: "pd.Index[str]"
+    diseases: "pd.Index[str]"
+    drug_predicates: "pd.Index[str]"
+    disease_predicates: "pd.Index[str]"
+    approved: Matrix
+    terminated: Matrix
+    degrees: Floats
+    sizes: Floats
+    failures: Floats
+    similar_drugs: Similarity
+    similar_diseases: Similarity
+
+    @classmethod
+    def of(cls, hoods: Neighbourhoods, pairs: pd.DataFrame) -> Self:
+        """From pairs with the columns ``drug``, ``disease`` and ``approved``."""
+        drugs, diseases = (sorted(set(pairs[end])) for end in ("drug", "disease"))
+        links = Links(hoods, drugs, diseases, pd.Index([], dtype=str))
+        predicates = links.commonest_predicates(drugs, PREDICATES)
+
+        def outcomes(rows: pd.DataFrame) -> Matrix:
+            places = pd.Index(diseases).get_indexer(pd.Index(rows["disease"]))
+            columns = pd.Index(drugs).get_indexer(pd.Index(rows["drug"]))
+            return marks(places, columns, (len(diseases), len(drugs)))
+
+        approved = outcomes(pairs[pairs["approved"].astype(bool)])
+        sizes = outcomes(pairs).sum(axis=1)
+        return cls(
+            concepts=links.concepts,
+            drugs=pd.Index(drugs),
+            diseases=pd.Index(diseases),
+            drug_predicates=pd.Index(predicates),
+            disease_predicates=pd.Index(links.commonest_predicates(diseases, PREDICATES)),
+            approved=approved,
+            terminated=ordered(outcomes(pairs) - approved),
+            degrees=links.neighbours([*drugs, *diseases]).sum(axis=0),
+            sizes=sizes,
+            failures=1 - approved.sum(axis=1) / sizes,
+            similar_drugs=Similarity(links.by_predicate(drugs, predicates), DRUG_NEIGHBOURS),
+            similar_diseases=Similarity(disease_views(links, diseases), DISEASE_NEIGHBOURS),
+        )
+
+    @cached_property
+    def tested(self) -> Matrix:
+        """The pairs that have either outcome."""
+        return ordered(self.approved + self.terminated)
+
+    def state(self) -> State:
+        """Names, marks and counts; every weight follows from them."""
+        return {
+            **{name: getattr(self, name).tolist() for name in _NAMES},
+            "approved": marks_state(self.approved),
+            "terminated": marks_state(self.terminated),
+            **{name: getattr(self, name) for name in _COUNTS},
+            "drug_views": [marks_state(view) for view in self.similar_drugs.views],
+            "disease_views": [marks_state(view) for view in self.similar_diseases.views],
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """The inverse of :meth:`state`. Raises ValueError where the parts don't fit together."""
+        concepts, drugs, diseases, predicates, disease_predicates = names = [
+            pd.Index(state[name], dtype=str) for name in _NAMES
+        ]
+        degrees, sizes, failures = (np.asarray(state[n], dtype=np.float64) for n in _COUNTS)
+        if not all(index.is_unique for index in names):
+            raise ValueError("a concept is listed twice")
+        for counts, owners in ((degrees, concepts), (sizes - 1, diseases), (failures, diseases)):
+            if counts.shape != owners.shape or not (np.isfinite(counts) & (counts >= 0)).all():
+                raise ValueError("the counts don't fit the concepts")
+        if (len(state["drug_views"]), len(state["disease_views"])) != (len(predicates) + 1, 2):
+            raise ValueError("a view of the drugs or diseases is missing")
+
+        def views(name: str, size: int) -> list[Matrix]:
+            return [marks_from_state(view, (size, len(concepts))) for view in state[name]]
+
+        return cls(
+            concepts=concepts,
+            drugs=drugs,
+            diseases=diseases,
+            drug_predicates=predicates,
+            disease_predicates=disease_predicates,
+            approved=marks_from_state(state["approved"], (len(diseases), len(drugs))),
+            terminated=marks_from_state(state["terminated"], (len(diseases), len(drugs))),
+            degrees=degrees,
+            sizes=sizes,
+            failures=failures,
+            similar_drugs=Similarity(views("drug_views", len(drugs)), DRUG_NEIGHBOURS),
+            similar_diseases=Similarity(views("disease_views", len(diseases)), DISEASE_NEIGHBOURS),
+        )

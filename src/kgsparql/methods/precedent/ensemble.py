@@ -1,0 +1,144 @@
+"""The boosted trees that turn a pair's features into its score."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgsparql.errors import InputError
+from kgsparql.methods.estimators import Fitted
+from kgsparql.methods.precedent.cases import Cases
+from kgsparql.methods.precedent.features import Pairs
+from kgsparql.methods.precedent.links import Links
+from kgsparql.methods.precedent.matrices import Floats, Matrix
+from kgsparql.methods.precedent.routes import Diseases, Drugs, routes
+from kgsparql.methods.scorer import State
+
+MEMBERS = 5
+PAIRS_AT_ONCE = 200_000
+_HIDDEN_SHARE = 0.15
+# How many untested drugs are drawn for each disease: evenly, and by their support.
+_EVEN_DRAWS, _HARD_DRAWS = 12, 25
+# The weight of all untested drugs of a disease, where its only approved drug has 1.
+_UNTESTED_WEIGHT = 28
+_RELEVANCE_POWER, _OUTCOME_POWER, _SUPPORT_POWER = 0.3, 1.6, 0.03
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Pairs to learn from: those of the reference set, and a sample of untested ones."""
+
+    features: NDArray[np.float32]
+    approved: NDArray[np.bool_]
+    tested: NDArray[np.bool_]
+    weight: Floats
+
+
+def chunks(diseases: Sequence[str], drugs: int) -> Iterator[slice]:
+    """As many diseases at a time as keeps memory small."""
+    step = max(1, PAIRS_AT_ONCE // max(drugs, 1))
+    return (slice(start, start + step) for start in range(0, len(diseases), step))
+
+
+def draw_examples(
+    cases: Cases, links: Links, drugs: Drugs, random: np.random.Generator
+) -> Examples:
+    """Each disease of the reference set, as if it were unseen."""
+    names, size = cases.diseases.tolist(), len(cases.drugs)
+    parts = []
+    for chunk in chunks(names, size):
+        hidden = random.random((len(names[chunk]), len(names))) < _HIDDEN_SHARE
+        diseases = Diseases(cases, links, names[chunk], Matrix(hidden, dtype=np.float64))
+        pairs = Pairs.of(routes(cases, drugs, diseases), drugs, diseases)
+        approved, terminated = (m[chunk].toarray() > 0 for m in (cases.approved, cases.terminated))
+        tested = approved | terminated
+
+        hard = pairs.support().reshape(-1, size) ** 0.75 + 1e-12
+        chance = (_EVEN_DRAWS / size + _HARD_DRAWS * hard / hard.sum(1, keepdims=True)).clip(max=1)
+        rows = np.flatnonzero(tested | (random.random(chance.shape) < chance))
+        # The metrics give each disease one vote, so one with many pairs must not drown the rest.
+        known = sum(m / np.sqrt(m.sum(1, keepdims=True).clip(1)) for m in (approved, terminated))
+        weight = np.where(tested, known, _UNTESTED_WEIGHT / size / chance)
+        labels = (values.ravel()[rows] for values in (approved, tested, weight))
+        parts.append((pairs.take(rows).features(), *labels))
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from threadpoolctl import threadpool_limits
+
+    trees = HistGradientBoostingClassifier(
+        max_iter=60,
+        learning_rate=0.12,
+        max_leaf_nodes=16,
+        l2_regularization=5,
+        max_features=0.3,
+        early_stopping=False,
+        random_state=seed,
+    )
+    data = examples.features[rows], examples.approved[rows], examples.weight[rows]
+    # On one thread the sums are taken in one order, on any machine.
+    with threadpool_limits(1):
+        return Fitted.fit(trees, *data)
+
+
+@dataclass(frozen=True)
+class Member:
+    """Two models of approval: against any other drug, and against a terminated trial.
+
+    A reference set of approvals alone gives no ``outcome``.
+    """
+
+    relevance: Fitted
+    outcome: Fitted | None
+
+    @classmethod
+    def fit(cls, examples: Examples, seed: int) -> Self:
+        """Learn both from one draw of examples."""
+        if examples.approved.all() or not examples.approved.any():
+            raise InputError(
+                "There is nothing to learn from: the reference set needs an Approved pair, and a "
+                "drug that isn't approved for every disease. Add pairs whose ends are in the graph."
+            )
+        has_both = not examples.approved[examples.tested].all()
+        outcome = _boost(examples, examples.tested, seed) if has_both else None
+        return cls(_boost(examples, slice(None), seed), outcome)
+
+    def state(self) -> State:
+        """Both models."""
+        return {
+            "relevance": self.relevance.state(),
+            "outcome": self.outcome and self.outcome.state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """The inverse of :meth:`state`."""
+        outcome = None if state["outcome"] is None else Fitted.from_state(state["outcome"])
+        return cls(Fitted.from_state(state["relevance"]), outcome)
+
+
+class Votes:
+    """What each member makes of some pairs, a row per member."""
+
+    def __init__(self, members: Sequence[Member], pairs: Pairs) -> None:
+        rows = pairs.features()
+        self.relevance = np.array([member.relevance.probability(rows) for member in members])
+        self.outcome = np.array(
+            [m.outcome.probability(rows) if m.outcome else np.ones(len(rows)) for m in members]
+        )
+        # It orders what the trees can't tell apart, as in a small reference set.
+        support = pairs.support() + 1e-5
+        self.scores: Floats = (
+            self.relevance**_RELEVANCE_POWER
+            * self.outcome**_OUTCOME_POWER
+            * (support / (1 + support)) ** _SUPPORT_POWER
+        )
+
+
+def mean(rows: Floats) -> Floats:
+    """The mean over members, added in one order however many pairs there are."""
+    return np.asarray(sum(rows) / len(rows))

@@ -1,0 +1,139 @@
+"""The paths and precedents behind a score, each weighed by scoring the pair again without it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kgsparql.methods.precedent.cases import Cases
+from kgsparql.methods.precedent.features import Pairs
+from kgsparql.methods.precedent.links import Links
+from kgsparql.methods.precedent.matrices import Floats, Indices, Matrix, largest, scaled
+from kgsparql.methods.precedent.routes import Diseases, Drugs, Kind, Route
+from kgsparql.methods.precedent.similarity import Similarity
+from kgsparql.methods.scorer import Evidence, Precedent
+from kgsparql.methods.statements import statements
+
+# The routes whose largest terms are tried. Every piece of evidence is a term of one of them.
+_TRIED = (
+    "direct",
+    "paths",
+    "approved nearby",
+    "approved history",
+    "approved nearby of similar",
+    "terminated nearby",
+    "terminated history",
+    "terminated nearby of similar",
+)
+# How many shared concepts are named for each likeness.
+_SHARED = 2
+
+
+def _largest_terms(route: Route, limit: int) -> pd.DataFrame:
+    """The ``row`` and ``column`` of each ``drug``'s largest terms, for the route's one disease."""
+    by_column = largest(scaled(route.pieces, rows=route.diseases.toarray()[0]).T, limit)
+    best = by_column.max(axis=1).toarray().ravel()
+    # A column whose best term misses the cut has no other that makes it.
+    drugs, columns = largest(scaled(route.drugs, columns=best), limit).tocoo().coords
+    terms = scaled(by_column[columns], rows=_entries(route.drugs, drugs, columns)).tocoo()
+    found = {"drug": drugs[terms.row], "row": terms.col, "column": columns[terms.row]}
+    ranked = pd.DataFrame(found).iloc[np.argsort(-terms.data, kind="stable")]
+    return ranked.groupby("drug").head(limit).assign(kind=int(route.kind))
+
+
+def _entries(matrix: Matrix, rows: Indices, columns: Indices) -> Floats:
+    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0)
+
+
+def candidates(routes: Mapping[str, Route], limit: int) -> pd.DataFrame:
+    """The pieces worth trying: a ``drug``, and a ``row`` and ``column`` of some ``kind``."""
+    found = pd.concat(_largest_terms(routes[name], limit) for name in _TRIED)
+    return found.drop_duplicates(ignore_index=True)
+
+
+def terms(routes: Mapping[str, Route], pieces: pd.DataFrame) -> dict[str, Floats]:
+    """What each piece adds to the sum of each route."""
+    found = {}
+    for name, route in routes.items():
+        fits = (pieces["kind"] == route.kind).to_numpy()
+        drugs, rows, columns = (pieces[key].to_numpy()[fits] for key in ("drug", "row", "column"))
+        found[name] = np.zeros(len(pieces))
+        found[name][fits] = (
+            route.diseases.toarray()[0, rows]
+            * _entries(route.pieces, rows, columns)
+            * _entries(route.drugs, drugs, columns)
+        )
+    return found
+
+
+def weigh(
+    routes: Mapping[str, Route], pairs: Pairs, score: Callable[[Pairs], Floats], limit: int
+) -> pd.DataFrame:
+    """Each drug's best pieces, with their ``fall``. Without its last piece, all of a score falls."""
+    pieces = candidates(routes, limit)
+    drugs = pieces["drug"].to_numpy()
+    whole = score(pairs)[drugs]
+    pieces["fall"] = whole - np.nan_to_num(score(pairs.take(drugs).less(terms(routes, pieces))))
+    pieces = pieces[pieces["fall"].abs() > 0].sort_values("fall", ascending=False, kind="stable")
+    return pieces.groupby("drug").head(limit)
+
+
+@dataclass(frozen=True)
+class Describer:
+    """Names the pieces found for one disease, and looks up the graph's statements of them."""
+
+    cases: Cases
+    links: Links
+    drugs: Drugs
+    disease: Diseases
+
+    def describe(
+        self, pieces: pd.DataFrame, drugs: Sequence[str], disease: str
+    ) -> list[list[Evidence]]:
+        """The evidence for each drug, in the order of the pieces."""
+        precedents = self._precedents(pieces[pieces["kind"] == Kind.PRECEDENT])
+        concepts = self.links.concepts.tolist()
+        drafts = []
+        columns = (pieces[key].tolist() for key in ("drug", "kind", "row", "fall"))
+        for piece, drug, kind, row, fall in zip(pieces.index, *columns, strict=True):
+            precedent = None
+            if kind == Kind.PRECEDENT:
+                precedent, of_drug, of_disease = precedents[piece]
+            else:
+                of_drug = of_disease = [row] if kind == Kind.PATH else []
+            steps = [(drugs[drug], concepts[c]) for c in of_drug]
+            steps += [(disease, concepts[c]) for c in of_disease]
+            via = tuple(dict.fromkeys(concept for _, concept in steps if concept != disease))
+            if kind == Kind.DIRECT:
+                steps = [(disease, drugs[drug])]
+            drafts.append((drug, fall, via, steps, precedent))
+
+        edges = statements(self.links.hoods, (step for draft in drafts for step in draft[3]))
+        found: list[list[Evidence]] = [[] for _ in drugs]
+        for drug, fall, via, steps, precedent in drafts:
+            stated = dict.fromkeys(edge for step in steps for edge in edges.get(step, ()))
+            found[drug].append(Evidence(fall, via, tuple(stated), precedent))
+        return found
+
+    def _precedents(
+        self, pieces: pd.DataFrame
+    ) -> dict[int, tuple[Precedent, list[int], list[int]]]:
+        """Each with the concepts that make the two drugs alike, and those of the two diseases."""
+        cases = self.cases
+        drugs, rows, columns = (pieces[key].to_numpy() for key in ("drug", "row", "column"))
+        is_other = 1 - _entries(self.drugs.own, drugs, columns)
+        of_drugs = _shared(
+            cases.similar_drugs, scaled(self.drugs.vectors[drugs], rows=is_other), columns
+        )
+        cited, position = np.unique(rows, return_inverse=True)
+        of_diseases = _shared(cases.similar_diseases, self.disease.vectors[cited * 0], cited)
+        approved = (_entries(cases.approved, rows, columns) > 0).tolist()
+        precedents = map(Precedent, cases.drugs[columns], cases.diseases[rows], approved)
+        found = zip(precedents, of_drugs, (of_diseases[p] for p in position), strict=True)
+        return dict(zip(pieces.index, found, strict=True))
+
+
+def _shared(similarity: Similarity, vectors: Matrix, members: Indices) -> list[list[int]]:
+    rows: list[list[int]] = similarity.shared(vectors, members, _SHARED).tolil().rows.tolist()
+    return rows

@@ -1,0 +1,73 @@
+"""The rows that the trees see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgsparql.methods.precedent.matrices import Floats, Indices
+from kgsparql.methods.precedent.routes import Diseases, Drugs, Route
+
+# Far below any real term, and far above what rounding leaves when the last one is subtracted.
+_NOTHING = 1e-12
+# What is added to the approved and the terminated sum of a route, before their ratio is taken.
+_PRIORS = {"history": 0.5, "history of similar": 0.2, "nearby": 0.002, "nearby of similar": 0.002}
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Each route's sum for some pairs, and the traits of their ends, a column per pair."""
+
+    sums: Mapping[str, Floats]
+    traits: Floats
+
+    @classmethod
+    def of(cls, routes: Mapping[str, Route], drugs: Drugs, diseases: Diseases) -> Self:
+        """Every drug for the first disease, then every drug for the next."""
+        traits = (
+            np.repeat(diseases.traits, drugs.traits.shape[1], axis=1),
+            np.tile(drugs.traits, diseases.traits.shape[1]),
+        )
+        return cls({name: r.sums().ravel() for name, r in routes.items()}, np.vstack(traits))
+
+    def take(self, rows: Indices) -> Self:
+        """These pairs alone."""
+        sums = {name: values[rows] for name, values in self.sums.items()}
+        return replace(self, sums=sums, traits=self.traits[:, rows])
+
+    def less(self, terms: Mapping[str, Floats]) -> Self:
+        """The same pairs, with a term taken from each sum."""
+        left = {name: values - terms[name] for name, values in self.sums.items()}
+        return replace(self, sums={name: v * (v > _NOTHING) for name, v in left.items()})
+
+    def history_alone(self) -> Self:
+        """The same pairs, without anything that ties a drug to its disease."""
+        return replace(self, sums={n: v * ("history" in n) for n, v in self.sums.items()})
+
+    def has_evidence(self) -> NDArray[np.bool_]:
+        """Which pairs have a path or a precedent. Other drugs' history alone is none."""
+        found = [v > 0 for name, v in self.sums.items() if "history of similar" not in name]
+        return np.asarray(np.any(found, axis=0))
+
+    def support(self) -> Floats:
+        """The plain weight of the evidence in favour, with nothing learnt."""
+        sums = self.sums
+        precedent = sums["approved nearby"] + sums["approved nearby of similar"]
+        return precedent + 0.01 * (sums["paths"] + sums["direct"])
+
+    def features(self) -> NDArray[np.float32]:
+        """A row per pair, in steps of half a doubling, so that trees need not bin them."""
+        sums = self.sums
+        odds = [
+            (sums[f"approved {name}"] + prior) / (sums[f"terminated {name}"] + prior)
+            for name, prior in _PRIORS.items()
+        ]
+        # A drug that is approved for little else is more telling.
+        focus = [
+            sums[f"approved nearby{whose}"] / (sums[f"approved history{whose}"] + 1)
+            for whose in ("", " of similar")
+        ]
+        columns = np.array([*sums.values(), *odds, *focus, self.support(), *self.traits])
+        return np.asarray(np.rint(2 * np.log2(columns + 2**-18)).T, dtype=np.float32, order="C")

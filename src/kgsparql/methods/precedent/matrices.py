@@ -1,0 +1,67 @@
+"""The few operations on sparse matrices that SciPy lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from kgsparql.methods.scorer import State
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Matrix = sparse.csr_array
+
+
+def marks(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Matrix:
+    """A 1 at each of these places."""
+    places = np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32)
+    return Matrix((np.ones(len(places[0])), places), shape=shape).sign()
+
+
+def ordered(matrix: Any) -> Matrix:
+    """Without zeros, and in column order, so that its sums are always taken in one order."""
+    result = Matrix(matrix)
+    result.eliminate_zeros()
+    result.sort_indices()
+    return result
+
+
+def scaled(matrix: Matrix, *, rows: Floats | None = None, columns: Floats | None = None) -> Matrix:
+    """Each row and each column multiplied by its factor."""
+    data = matrix.data.copy()
+    if rows is not None:
+        data *= np.repeat(rows, np.diff(matrix.indptr))
+    if columns is not None:
+        data *= columns[matrix.indices]
+    return ordered(Matrix((data, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape))
+
+
+def row_sums(matrix: Matrix) -> Floats:
+    """The sum of each row."""
+    sums: Floats = matrix @ np.ones(matrix.shape[1])
+    return sums
+
+
+def largest(matrix: Matrix, limit: int) -> Matrix:
+    """Only the ``limit`` largest entries of each row. A tie goes to the first column."""
+    kept = ordered(matrix.copy())
+    for row in np.flatnonzero(np.diff(kept.indptr) > limit):
+        values = kept.data[kept.indptr[row] : kept.indptr[row + 1]]
+        least = np.partition(values, -limit)[-limit]
+        values[values < least] = 0
+        values[np.flatnonzero(values == least)[limit - np.count_nonzero(values > least) :]] = 0
+    return ordered(kept)
+
+
+def marks_state(matrix: Matrix) -> State:
+    """Where a matrix of :func:`marks` has them."""
+    return {"starts": matrix.indptr, "columns": matrix.indices}
+
+
+def marks_from_state(state: State, shape: tuple[int, int]) -> Matrix:
+    """The inverse of :func:`marks_state`. Raises ValueError for a place outside the shape."""
+    counts = np.diff(state["starts"])
+    if counts.shape != shape[:1] or counts.min() < 0 or counts.sum() != len(state["columns"]):
+        raise ValueError("a matrix has the wrong number of rows or entries")
+    return marks(np.repeat(np.arange(shape[0]), counts), state["columns"], shape)

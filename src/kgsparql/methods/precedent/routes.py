@@ -1,0 +1,150 @@
+"""The ways in which evidence leads from a disease to a drug."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from kgsparql.methods.precedent.cases import Cases, disease_views
+from kgsparql.methods.precedent.links import Links
+from kgsparql.methods.precedent.matrices import (
+    Floats,
+    Matrix,
+    largest,
+    marks,
+    ordered,
+    row_sums,
+    scaled,
+)
+
+SIMILAR_DRUGS = 20
+SIMILAR_DISEASES = 100
+
+
+class Kind(IntEnum):
+    """What a route's rows and columns stand for: concepts, or a known pair's disease and drug."""
+
+    DIRECT = 0
+    PATH = 1
+    PRECEDENT = 2
+
+
+@dataclass(frozen=True)
+class Route:
+    """A sum with a term for each piece of evidence, which is an entry of ``pieces``.
+
+    The term is the entry, times the disease's weight for its row, times the drug's weight for its
+    column. So leaving a piece out takes one term from each route of its kind.
+    """
+
+    kind: Kind
+    diseases: Matrix
+    pieces: Matrix
+    drugs: Matrix
+
+    def sums(self) -> Floats:
+        """A row per disease and a column per drug."""
+        sums: Floats = (ordered(self.diseases @ self.pieces) @ self.drugs.T).toarray()
+        return sums
+
+
+def _own(members: "pd.Index[str]", ends: Sequence[str]) -> Matrix:
+    columns = members.get_indexer(pd.Index(ends))
+    return marks(np.flatnonzero(columns >= 0), columns[columns >= 0], (len(ends), len(members)))
+
+
+def _shares(similarity: Matrix, floor: float) -> Matrix:
+    """Weights that favour the closest members, and add up to less than 1 if none is close."""
+    weights = similarity.power(3)
+    return scaled(weights, rows=1 / (row_sums(weights) + floor**3))
+
+
+def _closest(similarities: list[Matrix], excluded: Matrix, limit: int) -> list[Matrix]:
+    """The most similar members in all views together, then in each."""
+    mean = sum(similarities[1:], similarities[0]) / len(similarities)
+    return [largest(found - found * excluded, limit) for found in (mean, *similarities)]
+
+
+class Drugs:
+    """All that is known of some drugs before a disease is named."""
+
+    def __init__(self, cases: Cases, links: Links, drugs: Sequence[str]) -> None:
+        views = links.by_predicate(drugs, cases.drug_predicates.tolist())
+        self.selves = links.selves(drugs)
+        self.neighbours = ordered(sum(views[1:], views[0]).sign())
+        self.traits = np.array([row_sums(view) for view in views])
+        self.vectors = cases.similar_drugs.vectors(views)
+        self.own = _own(cases.drugs, drugs)
+        closest = _closest(cases.similar_drugs.to_members(self.vectors), self.own, SIMILAR_DRUGS)
+        self.similar = [_shares(similarity, 0.1) for similarity in closest]
+
+
+class Diseases:
+    """Some diseases, and how far each may draw on the outcomes of the reference set's.
+
+    A disease's own outcomes are the answer, so it never draws on them. Training also hides a
+    random share of the others from each, or a drug with no other outcome would give itself away.
+    """
+
+    def __init__(
+        self, cases: Cases, links: Links, diseases: Sequence[str], hidden: Matrix | None = None
+    ) -> None:
+        self.direct = links.direct(diseases)
+        self.neighbours = links.neighbours(diseases)
+        views = disease_views(links, diseases)
+        self.has_edges = row_sums((views[-1] + self.direct).sign()) > 1
+        self.vectors = cases.similar_diseases.vectors(views)
+
+        own = _own(cases.diseases, diseases)
+        excluded = own if hidden is None else (own + hidden).sign()
+        self.anywhere = Matrix(1 - excluded.toarray())
+        similarities = cases.similar_diseases.to_members(self.vectors)
+        self.similar = _closest(similarities, excluded, SIMILAR_DISEASES)
+        shares = [_shares(similarity, 0.05) for similarity in self.similar]
+        # One approval among a disease's many says less about its relatives than its only one.
+        self.nearby = [scaled(share, columns=1 / np.sqrt(cases.sizes)) for share in shares]
+
+        by_predicate = links.by_predicate(diseases, cases.disease_predicates.tolist())
+        self.traits = np.array(
+            [
+                self.similar[0].max(axis=1).toarray().ravel(),
+                *(shares[0] @ trait for trait in (cases.failures, cases.failures > 0, cases.sizes)),
+                *map(row_sums, (*views, *by_predicate)),
+            ]
+        )
+
+
+def routes(cases: Cases, drugs: Drugs, diseases: Diseases) -> dict[str, Route]:
+    """Every route, by name. Those named ``history`` are the same for any disease."""
+    width = drugs.selves.shape[1]
+    degrees = np.pad(cases.degrees, (0, width - len(cases.degrees))).clip(min=1)
+    damped = Matrix(sparse.diags_array(1 / np.sqrt(degrees)))
+    found = {
+        "direct": Route(Kind.DIRECT, diseases.direct, damped.sign(), drugs.selves),
+        "paths": Route(Kind.PATH, diseases.neighbours, damped, drugs.neighbours),
+    }
+    closeness, (nearby, *nearby_in_view) = diseases.similar[0], diseases.nearby
+    similar, *similar_in_view = drugs.similar
+    either = {
+        "history": (diseases.anywhere, drugs.own),
+        "history of similar": (diseases.anywhere, similar),
+        "nearby": (nearby, drugs.own),
+        "nearby of similar": (nearby, similar),
+        "broad": (scaled(closeness, rows=1 / (row_sums(closeness) + 0.01)), drugs.own),
+        # A high power makes the sum all but its largest term.
+        "nearest": (closeness.power(6), drugs.own),
+    }
+    in_views = {
+        **{f"nearby {n}": (view, drugs.own) for n, view in enumerate(nearby_in_view)},
+        **{f"nearby of similar {n}": (nearby, view) for n, view in enumerate(similar_in_view)},
+    }
+    for outcome, known, weights in (
+        ("approved", cases.approved, either | in_views),
+        ("terminated", cases.terminated, either),
+    ):
+        for name, (by_disease, by_drug) in weights.items():
+            found[f"{outcome} {name}"] = Route(Kind.PRECEDENT, by_disease, known, by_drug)
+    return found

@@ -1,0 +1,46 @@
+"""How alike a drug or disease is to those of the reference set."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from kgsparql.methods.precedent.matrices import Indices, Matrix, largest, ordered, row_sums, scaled
+
+
+class Similarity:
+    """The rarity-weighted cosine of two concepts' neighbours, in each of several views of them.
+
+    ``views`` are those of the reference set's members, and fix each neighbour's rarity. Of each
+    view only the ``limit`` rarest neighbours count, which keeps hubs from making all pairs meet.
+    """
+
+    def __init__(self, views: Sequence[Matrix], limit: int) -> None:
+        self.views = list(views)
+        self._limit = limit
+        self._size, self._width = views[0].shape
+        self._holders = [np.bincount(view.indices, minlength=self._width) for view in views]
+        self.members = self.vectors(views)
+        self._transposed = ordered(self.members.T)
+
+    def vectors(self, views: Sequence[Matrix]) -> Matrix:
+        """The views side by side, each weighted and of length 1."""
+        parts = []
+        for view, holders in zip(views, self._holders, strict=True):
+            holders = np.pad(holders, (0, view.shape[1] - self._width)).clip(min=1)
+            weights = largest(scaled(view, columns=np.log((self._size + 1) / holders)), self._limit)
+            length = np.sqrt(row_sums(weights.power(2)))
+            parts.append(scaled(weights, rows=1 / length.clip(min=1e-9))[:, : self._width])
+        return ordered(sparse.hstack(parts))
+
+    def to_members(self, vectors: Matrix) -> list[Matrix]:
+        """The cosines in each view, from 0 to 1, with a row per vector and a column per member."""
+        starts = range(0, vectors.shape[1], self._width)
+        views = (slice(start, start + self._width) for start in starts)
+        return [ordered(vectors[:, view] @ self._transposed[view]) for view in views]
+
+    def shared(self, vectors: Matrix, members: Indices, limit: int) -> Matrix:
+        """For each vector and its member, the concepts that add most to their similarity."""
+        both = (vectors * self.members[members]).tocoo()
+        places = both.row, both.col % self._width
+        return largest(Matrix((both.data, places), shape=(both.shape[0], self._width)), limit)
