@@ -13,7 +13,7 @@ from kgsparql.tables.layout import guess_layout
 from kgsparql.tables.sheets import Source, problem
 from kgsparql.tables.table import Table, bounded, stream_table
 
-_SAME = {"exactmatch", "sameas", "equivalentclass", "equivalentto"}
+EXACT = {"exactmatch", "sameas", "equivalentclass", "equivalentto"}
 _LOOSE = re.compile(r"(?:\w+:)?(?:broad|narrow|close|related)(?:er|[ _]?match)?", re.IGNORECASE)
 _ENDS = (
     ("subject_id", "object_id"),
@@ -66,7 +66,7 @@ def _two_columns(table: Table) -> Iterator[tuple[str, str]]:
 
 
 def _mappings(table: Table, ends: tuple[str, str]) -> Iterator[tuple[str, str]]:
-    prefixes = _curie_map(table)
+    prefixes = curie_map(table)
     predicate = next((heading for heading in _PREDICATES if heading in table.header), None)
     skipped: Counter[str] = Counter()
     for line, cells in bounded(table):
@@ -81,7 +81,7 @@ def _mappings(table: Table, ends: tuple[str, str]) -> Iterator[tuple[str, str]]:
         elif subject in MISSING or target in MISSING:
             raise problem(table.name, line, "one end is missing. Fill it in, or remove the row.")
         else:
-            yield _expand(subject, prefixes), _expand(target, prefixes)
+            yield apply_curie_map(subject, prefixes), apply_curie_map(target, prefixes)
     if skipped:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
         log.info("%s: mappings left out: %s.", table.name, counts)
@@ -89,11 +89,12 @@ def _mappings(table: Table, ends: tuple[str, str]) -> Iterator[tuple[str, str]]:
 
 def _is_exact(row: dict[str, str], predicate: str | None) -> bool:
     if predicate:
-        return spelling_key(local_name(row[predicate])) in _SAME
+        return spelling_key(local_name(row[predicate])) in EXACT
     return not any(map(_LOOSE.fullmatch, row.values()))  # a relation under some other heading
 
 
-def _curie_map(table: Table) -> dict[str, str]:
+def curie_map(table: Table) -> dict[str, str]:
+    """The namespace of each prefix that an SSSOM file declares above its table."""
     import yaml
 
     # A spreadsheet pads these lines with separators, and quotes some.
@@ -111,7 +112,8 @@ def _curie_map(table: Table) -> dict[str, str]:
         ) from error
 
 
-def _expand(text: str, prefixes: dict[str, str]) -> str:
+def apply_curie_map(text: str, prefixes: dict[str, str]) -> str:
+    """An identifier in our spelling, read under the prefixes of its file."""
     prefix, _, code = text.partition(":")
     if prefix not in prefixes:
         return compact(text)
