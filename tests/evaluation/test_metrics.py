@@ -56,7 +56,12 @@ def test_diseases_by_hand():
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.booleans(), SCORES), min_size=1))
 def test_within_is_each_diseases_own_auroc(rows):
     frame = pd.DataFrame(rows, columns=["disease", "approved", "score"])
-    expected = [auroc(own["approved"], own["score"]) for _, own in frame.groupby("disease")]
+    expected = [
+        roc_auc_score(own["approved"], own["score"].fillna(-1))
+        if own["approved"].nunique() > 1
+        else NAN
+        for _, own in frame.groupby("disease")
+    ]
     np.testing.assert_allclose(disease_metrics(frame)["within_auroc"], expected)
 
 
@@ -70,7 +75,7 @@ def test_the_bootstrap_agrees_with_resampling_whole_diseases_one_by_one():
     random = np.random.default_rng(1)
     blocks = np.arange(len(frame)).reshape(40, 6)
     samples = [frame.iloc[random.choice(blocks, 40).ravel()] for _ in range(300)]
-    slow = [roc_auc_score(sample["approved"], sample["score"]) for sample in samples]
+    slow = [auroc(sample["approved"], sample["score"]) for sample in samples]
     fast = Bootstrap(frame["disease"], seed=0).auroc([frame])
     assert interval(fast) == pytest.approx(interval(slow), abs=0.015)
 

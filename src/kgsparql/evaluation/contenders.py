@@ -113,5 +113,8 @@ def _probability(estimator: Any, values: pd.DataFrame) -> Floats:
     connected = values.any(axis=1).to_numpy()
     found = np.full(len(values), np.nan)
     if connected.any():
-        found[connected] = estimator.predict_proba(values[connected].to_numpy(dtype=float))[:, 1]
+        # Most pairs of a pool have the same few counts, so each distinct row is scored once.
+        kind = pd.util.hash_pandas_object(values[connected], index=False).factorize()[0]
+        distinct = values[connected].to_numpy(dtype=float)[np.unique(kind, return_index=True)[1]]
+        found[connected] = estimator.predict_proba(distinct)[kind, 1]
     return found

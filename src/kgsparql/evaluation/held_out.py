@@ -13,6 +13,9 @@ from kgsparql.evaluation.contenders import Contender
 from kgsparql.evaluation.folds import Fold
 from kgsparql.evaluation.metrics import ordinal, pool_ranks
 
+_FEW_PAIRS = 500
+_FEW_TRIALS = 30
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:
@@ -36,7 +39,9 @@ class HeldOut:
 def run_trials(pairs: pd.DataFrame, trials: Sequence[Trial], *, jobs: int | None) -> list[HeldOut]:
     """The result of each trial, in order."""
     pairs = pairs[["drug", "disease", "approved"]]
-    parallel = joblib.Parallel(jobs or -1, return_as="generator", batch_size=1)
+    # Starting processes takes longer than a few fits on a small table.
+    is_brief = len(pairs) <= _FEW_PAIRS and len(trials) <= _FEW_TRIALS
+    parallel = joblib.Parallel(jobs or (1 if is_brief else -1), return_as="generator", batch_size=1)
     found = []
     with progress.bar("Evaluating", len(trials), "fit") as bar:
         for held_out in parallel(joblib.delayed(run_trial)(pairs, trial) for trial in trials):

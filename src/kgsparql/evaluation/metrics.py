@@ -1,6 +1,7 @@
 """How good held-out scores are. NaN is no score, and comes last. Ties share the mean rank."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +20,14 @@ def ordinal(scores: ArrayLike) -> Floats:
 
 def auroc(approved: ArrayLike, scores: ArrayLike) -> float:
     """The chance that an approved pair outscores a terminated one; NaN without both."""
-    if len(np.unique(approved)) < 2:
-        return np.nan
-    return float(metrics.roc_auc_score(approved, ordinal(scores)))
+    labels = np.asarray(approved, dtype=bool)
+    yes, no = labels.sum(), (~labels).sum()
+    return float(_area(ordinal(scores)[labels].sum(), yes, no)) if yes and no else np.nan
+
+
+def _area(rank_sum: Any, yes: Any, no: Any) -> Any:
+    """Mann and Whitney's U as a share. Unlike ``roc_auc_score``, it takes all diseases at once."""
+    return (rank_sum - yes * (yes + 1) / 2) / (yes * no)
 
 
 def pair_metrics(held_out: pd.DataFrame) -> dict[str, float]:
@@ -29,19 +35,20 @@ def pair_metrics(held_out: pd.DataFrame) -> dict[str, float]:
 
     A fold with one outcome has none. A pair is called approved above a probability of 0.5.
     """
-    approved, score, probability = (held_out[c] for c in ("approved", "score", "probability"))
-    if approved.nunique() < 2:
+    approved, order = held_out["approved"].to_numpy(), ordinal(held_out["score"])
+    probability = held_out["probability"].to_numpy()
+    if approved.all() or not approved.any():
         return {}
     found = {
-        "auroc": auroc(approved, score),
-        "auprc": metrics.average_precision_score(approved, ordinal(score)),
+        "auroc": auroc(approved, order),
+        "auprc": metrics.average_precision_score(approved, order),
     }
-    if probability.notna().any():
+    if not np.isnan(probability).all():
         called = probability > 0.5
         found["f1"] = metrics.f1_score(approved, called)
         found["accuracy"] = (approved == called).mean()
         found["kappa"] = metrics.cohen_kappa_score(approved, called)
-        found["brier"] = ((probability - approved) ** 2).mean()
+        found["brier"] = np.nanmean((probability - approved) ** 2)
     return found
 
 
@@ -59,9 +66,7 @@ def disease_metrics(held_out: pd.DataFrame, recall_at: Sequence[int] = (50,)) ->
     disease, approved = held_out["disease"], held_out["approved"]
     order = held_out["score"].groupby(disease).rank(na_option="top")
     yes, no = approved.groupby(disease).sum(), (~approved).groupby(disease).sum()
-    # Mann and Whitney's U, for every disease at once.
-    wins = (order * approved).groupby(disease).sum() - yes * (yes + 1) / 2
-    found = {"within_auroc": wins / (yes * no)}
+    found = {"within_auroc": _area((order * approved).groupby(disease).sum(), yes, no)}
     if "rank" in held_out:
         rank = held_out["rank"][approved]
         for k in recall_at:

@@ -14,6 +14,7 @@ from kgsparql.evaluation.evaluator import evaluate, evaluate_features
 from kgsparql.files import atomic, cache_home, sha256
 from kgsparql.graph.cache import digest
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.methods.classifiers import NAMES
 from kgsparql.methods.model import Model
 from kgsparql.progress import log
 from kgsparql.ranking.training import DEFAULTS, Settings
@@ -34,14 +35,18 @@ def with_evaluation(
     """
     if model.evaluation is not None:
         return model
-    file = _cache_file(model)
+    classifier = model.training.classifier if settings.classifier is None else settings.classifier
+    if isinstance(classifier, str) and classifier not in ("", *NAMES):
+        log.warning("To evaluate a classifier of your own, pass the settings that hold it.")
+        return model
+    file = _cache_file(model, graph)
     with suppress(OSError, ValueError):
         table = pd.read_json(file, orient="table", precise_float=True)
         return replace(model, evaluation=table)
 
     design = Design(
         method=model.scorer.method,
-        classifiers=[] if settings.classifier is None else [settings.classifier],
+        classifiers=[] if classifier == "" else [classifier],
         stops=settings.stops,
         folds=FOLDS,
         shuffled=False,
@@ -64,8 +69,10 @@ def with_evaluation(
     return replace(model, evaluation=table)
 
 
-def _cache_file(model: Model) -> Path:
+def _cache_file(model: Model, graph: KnowledgeGraph | None) -> Path:
     package = Path(kgsparql.__file__).parent
     code = [path for part in ("methods", "evaluation") for path in (package / part).rglob("*.py")]
-    key = digest(model.checksum + "".join(map(sha256, sorted(code))))
+    # A model from a file may be tried on another graph than its own.
+    place = "" if graph is None else graph.backend.address + graph.profile.name
+    key = digest(model.checksum + place + "".join(map(sha256, sorted(code))))
     return cache_home() / "evaluations" / f"{key}.json"

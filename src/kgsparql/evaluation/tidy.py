@@ -71,12 +71,14 @@ def _over_pairs(rows: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[_Figure]:
 def _over_diseases(
     rows: pd.DataFrame, bootstrap: Bootstrap, recall_at: Sequence[int]
 ) -> Iterator[_Figure]:
-    folds = rows.groupby(["repeat", "fold"])
-    found = pd.concat({n: disease_metrics(fold, recall_at) for n, (_, fold) in enumerate(folds)})
-    for metric, values in found.dropna(axis="columns", how="all").items():
-        by_fold, by_disease = (values.groupby(level=level).mean() for level in (0, 1))
+    found = pd.concat({n: disease_metrics(one, recall_at) for n, one in rows.groupby("repeat")})
+    found = found.rename_axis(["repeat", "disease"]).dropna(axis="columns", how="all")
+    fold = rows.groupby(["repeat", "disease"])["fold"].first()
+    by_folds, by_diseases = found.groupby(["repeat", fold]).mean(), found.groupby("disease").mean()
+    for metric, by_disease in by_diseases.items():
+        sd = by_folds[metric].std()
         draws = bootstrap.mean(by_disease)
-        yield _Figure(str(metric), by_disease.mean(), by_fold.std(), by_disease.count(), draws)
+        yield _Figure(str(metric), by_disease.mean(), sd, by_disease.count(), draws)
 
 
 def _standing(figure: _Figure, baselines: Sequence[_Figure]) -> str:

@@ -13,6 +13,11 @@ _OVER_PAIRS = ("auroc", "auprc", "f1", "accuracy", "kappa")
 _OVER_DISEASES = ("within_auroc", "recall@", "mrr")
 
 
+def capitalised(label: str) -> str:
+    """A label as a heading. Unlike ``str.capitalize``, this leaves "AUROC" alone."""
+    return label[0].upper() + label[1:]
+
+
 def wide(table: pd.DataFrame, split: str) -> pd.DataFrame:
     """One split's figures as text, with a row per model and a column per metric."""
     rows = table[table["split"] == split]
@@ -35,8 +40,7 @@ def format_evaluation(evaluation: Evaluation) -> str:
     table = evaluation.table
     blocks = [format_table(evaluation.summary.reset_index(names="data"))]
     for split, verdict in evaluation.verdicts.items():
-        label = split_label(split)
-        blocks.append(f"== {label[0].upper()}{label[1:]} ==")
+        blocks.append(f"== {capitalised(split_label(split))} ==")
         for metrics in (_OVER_PAIRS, _OVER_DISEASES):
             rows = table[(table["split"] == split) & table["metric"].str.startswith(metrics)]
             if len(rows):

@@ -17,6 +17,7 @@ from kgsparql.evaluation.metrics import calibration, ordinal
 from kgsparql.evaluation.results import BASELINES, Evaluation, metric_label, split_label
 from kgsparql.evaluation.verdict import main_model
 from kgsparql.files import StrPath, atomic
+from kgsparql.output.evaluation_text import capitalised
 from kgsparql.output.wording import printable
 
 _Panel = Callable[[Axes], None]
@@ -74,8 +75,10 @@ def _sheet(panels: list[_Panel]) -> Figure:
     down = -(-len(panels) // across)
     width, height = _PANEL_INCHES
     figure = Figure(figsize=(width * across, height * down), layout="constrained")
-    for number, panel in enumerate(panels, 1):
-        axes = figure.add_subplot(down, across, number)
+    # Subfigures, so that one panel's long labels don't squeeze those above and below it.
+    cells = figure.subfigures(down, across, squeeze=False, hspace=0.03, wspace=0.03)
+    for cell, panel in zip(cells.flat, panels, strict=False):
+        axes = cell.add_subplot()
         axes.spines[["top", "right"]].set_visible(False)
         panel(axes)
     return figure
@@ -95,10 +98,10 @@ def _panels(evaluation: Evaluation) -> Iterator[tuple[str, str, _Panel]]:
             continue
         for metric in table["metric"].unique():
             if metric.startswith(("auroc", "within_auroc", "recall@", "mrr")):
-                title = f"Against the baselines on {label}"
+                title = f"{capitalised(metric_label(metric))} on {label}"
                 panel = partial(_comparison, title, table[table["metric"] == metric])
                 stem = f"{metric.replace('@', '-at-').replace('_', '-')}-{name}"
-                yield stem, f"{title}: {metric_label(metric)}", panel
+                yield stem, f"{title}, beside the baselines", panel
         # Repeats score the same pairs again, and would pass for more evidence.
         own = held_out[
             (held_out["model"] == main_model(table["model"])) & (held_out["repeat"] == 0)
@@ -132,7 +135,7 @@ def _roc(title: str, held_out: pd.DataFrame, areas: "pd.Series[float]", axes: Ax
             line.set(color=next(colours), zorder=3)
     axes.set(xlabel="Terminated pairs called approved", ylabel="Approved pairs called approved")
     axes.set(xlim=(-0.01, 1), ylim=(0, 1.01))
-    axes.set_title(title, fontsize=11)
+    axes.set_title(title, fontsize=10)
     axes.legend(title="AUROC", loc="lower right", fontsize=8, title_fontsize=8, handlelength=3)
 
 
@@ -140,16 +143,18 @@ def _comparison(title: str, rows: pd.DataFrame, axes: Axes) -> None:
     colours = [_GREY if model in BASELINES else _COLOURS[0] for model in rows["model"]]
     axes.hlines(rows["model"], rows["low"], rows["high"], colors=colours)
     axes.scatter(rows["mean"], rows["model"], c=colours, zorder=3)
-    for model, mean in zip(rows["model"], rows["mean"], strict=True):
+    ends = rows["high"].fillna(rows["mean"])
+    for model, mean, end in zip(rows["model"], rows["mean"], ends, strict=True):
         axes.annotate(
-            f"{mean:.3f}", (mean, model), (0, 5), textcoords="offset points", ha="center", size=8
+            f"{mean:.3f}", (end, model), (6, 0), textcoords="offset points", va="center", size=8
         )
-    metric = metric_label(rows["metric"].iloc[0])
-    if "AUROC" in metric:
+    widest = ends.max() or 1
+    if "auroc" in rows["metric"].iloc[0]:
         axes.axvline(0.5, color="#CCCCCC", linewidth=1, zorder=0)
-    spread = ", with 95% intervals over diseases" if rows["low"].notna().any() else ""
-    axes.set(xlabel=metric + spread, xlim=(0, 1.03), ylim=(len(rows) - 0.5, -0.7))
-    axes.set_title(title, fontsize=11)
+        widest = 1
+    spread = "Mean, with a 95% interval over diseases" if rows["low"].notna().any() else "Mean"
+    axes.set(xlabel=spread, xlim=(0, 1.13 * widest), ylim=(len(rows) - 0.5, -0.5))
+    axes.set_title(title, fontsize=10)
 
 
 def _calibration(title: str, tenths: pd.DataFrame, model: str, axes: Axes) -> None:
@@ -159,7 +164,7 @@ def _calibration(title: str, tenths: pd.DataFrame, model: str, axes: Axes) -> No
         axes.annotate(f"{pairs:,}", (x, y), (-4, 5), textcoords="offset points", ha="right", size=8)
     axes.set(xlim=(-0.05, 1.03), ylim=(-0.03, 1.06), ylabel="Share that was approved")
     axes.set_xlabel("Predicted probability of approval (numbers: pairs)")
-    axes.set_title(title, fontsize=11)
+    axes.set_title(title, fontsize=10)
     axes.legend(loc="lower right", fontsize=8)
 
 
@@ -170,4 +175,4 @@ def _importance(title: str, rows: pd.DataFrame, axes: Axes) -> None:
     names = [printable(name)[:40] for name in rows["feature"]]
     axes.set_yticks(places, names, fontsize=8, parse_math=False)
     axes.set(xlabel="Share of the fall in impurity", ylim=(len(rows) - 0.4, -0.6))
-    axes.set_title(title, fontsize=11)
+    axes.set_title(title, fontsize=10)
