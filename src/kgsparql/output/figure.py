@@ -119,7 +119,7 @@ def _draw(ranking: Ranking) -> Figure:
     lines = (link for piece in pieces for link in network.links(drug, disease, piece))
     links = list({(link.left, link.right): link for link in lines}.values())
     heights, bottom = _place(links)
-    notes = [wording.remarks(row), *wording.caveats(ranking, row)]
+    notes = [wording.remarks(row), wording.caveat(row)]
     key = [("Fall", "Evidence, and how far the score falls without it")]
     key += [(wording.figure(p.fall), wording.summary(ranking, drug, p)) for p in pieces]
     key += [("", note) for note in notes if note]

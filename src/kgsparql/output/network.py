@@ -26,7 +26,6 @@ _COLOURS = {
 _OTHER = "Other or untyped"
 COLOURS = {**_COLOURS, _OTHER: "#737d87"}
 
-_MOST_SHARED = 3
 _SMALLEST_HUB = 10
 
 
@@ -82,19 +81,21 @@ class Network:
         return Node(iri, lane, wording.name(self._ranking, iri), group or _OTHER, hub, caption)
 
     def _middle(self, drug: str, disease: str, piece: Evidence) -> list[list[Node]]:
-        case, shared = piece.precedent, piece.via[:_MOST_SHARED]
+        case = piece.precedent
         if case is None:
             lanes: tuple[Lane, ...] = ("between",) if len(piece.via) == 1 else ("near", "far")
             return [[self._node(iri, lane)] for iri, lane in zip(piece.via, lanes, strict=False)]
-        outcome = "Approved" if case.approved else "Trial stopped"
+        of_drug, of_disease = wording.likenesses(drug, piece)
         if case.drug == drug:
-            other = self._node(case.disease, "near" if shared else "between", f"{outcome} for")
-            return [[other], [self._node(iri, "far") for iri in shared]]
+            caption = "an approved use" if case.approved else "a stopped trial"
+            other = self._node(case.disease, "near" if of_disease else "between", caption)
+            return [[other], [self._node(iri, "far") for iri in of_disease]]
         target = (
             "this disease" if case.disease == disease else wording.name(self._ranking, case.disease)
         )
-        other = self._node(case.drug, "far" if shared else "between", f"{outcome} for {target}")
-        return [[self._node(iri, "near") for iri in shared], [other]]
+        outcome = "approved for" if case.approved else "trial stopped for"
+        other = self._node(case.drug, "far" if of_drug else "between", f"{outcome} {target}")
+        return [[self._node(iri, "near") for iri in of_drug], [other]]
 
     def links(self, drug: str, disease: str, piece: Evidence) -> Iterator[Link]:
         """The lines of one piece of evidence for the pair with these IRIs."""

@@ -93,7 +93,7 @@ def format_evidence(ranking: Ranking) -> str:
             if row[part] is not None:
                 text = f"{part} = {wording.figure(row[part])}. {meaning}"
                 lines += textwrap.wrap(text, 98, initial_indent="  ", subsequent_indent="    ")
-        notes = [wording.remarks(row), *wording.caveats(ranking, row)]
+        notes = [wording.remarks(row), wording.caveat(row)]
         lines += [f"  Note: {note}" for note in notes if note]
         pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
         if pieces:

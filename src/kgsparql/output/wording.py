@@ -54,7 +54,7 @@ def tags(row: dict[str, Any]) -> list[tuple[str, str]]:
     remarks = {
         "trial" if status.lower() in _STOPPED else "known": status,
         "warning": row.get("warning"),
-        "thin": row.get("thin_evidence") and "thin evidence",
+        "thin": caveat(row) and "thin evidence",
         "note": row["note"],
     }
     return [(kind, text) for kind, text in remarks.items() if text]
@@ -65,12 +65,10 @@ def remarks(row: dict[str, Any]) -> str:
     return "; ".join(text for _, text in tags(row))
 
 
-def caveats(ranking: Ranking, row: dict[str, Any]) -> list[str]:
-    """Sentences that a reader of a scored row's evidence must not miss."""
-    pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
-    if pieces and pieces[0].precedent and not pieces[0].via:
-        return ["This score rests mostly on the drug's history, not on paths in the graph."]
-    return []
+def caveat(row: dict[str, Any]) -> str:
+    """What a reader of a row's evidence must not miss, if anything."""
+    thin = row["score"] is not None and row.get("thin_evidence")
+    return "This score rests mostly on the drug's history, not on the graph." if thin else ""
 
 
 def concept(ranking: Ranking, iri: str) -> Concept:
@@ -85,8 +83,9 @@ def name(ranking: Ranking, iri: str) -> str:
 
 
 def predicate(iri: str) -> str:
-    """A predicate's local name as words: ``subClassOf`` gives "sub class of"."""
-    return re.sub(r"[_-]|(?<=[a-z])(?=[A-Z][a-z])", " ", local_name(iri)).lower()
+    """A predicate's local name as words: ``hasTarget`` gives "has target"."""
+    words = re.sub(r"[_-]|(?<=[a-z])(?=[A-Z][a-z])", " ", local_name(iri)).lower()
+    return words.replace("sub class", "subclass")
 
 
 def source_names(ranking: Ranking, graphs: Iterable[str]) -> str:
@@ -106,15 +105,26 @@ def statements(ranking: Ranking, edges: Iterable[Edge]) -> list[Statement]:
     ]
 
 
-def summary(ranking: Ranking, drug: str, evidence: Evidence) -> str:
+def likenesses(drug: str, piece: Evidence) -> tuple[list[str], list[str]]:
+    """What a precedent's drug shares with this drug, and what its disease shares with this one."""
+    ends = {
+        end for e in piece.edges if drug in (e.subject, e.object) for end in (e.subject, e.object)
+    }
+    return [iri for iri in piece.via if iri in ends], [iri for iri in piece.via if iri not in ends]
+
+
+def summary(ranking: Ranking, drug: str, piece: Evidence) -> str:
     """One piece of evidence in a few words. ``drug`` is the candidate's IRI."""
-    via = [name(ranking, iri) for iri in evidence.via]
-    case = evidence.precedent
+    case = piece.precedent
     if case is None:
+        via = [name(ranking, iri) for iri in piece.via]
         return "Through " + ", then ".join(via) if via else "Direct link"
+    of_drug, of_disease = (
+        shared and f" (shares {' and '.join(name(ranking, iri) for iri in shared)})"
+        for shared in likenesses(drug, piece)
+    )
     outcome = "approved" if case.approved else "stopped in a trial"
-    shared = f", which shares {', '.join(via)}" if via else ""
+    ending = f"{outcome} for {name(ranking, case.disease)}{of_disease or ''}"
     if case.drug == drug:
-        return f"{outcome.capitalize()} for {name(ranking, case.disease)}{shared}"
-    similar = f"{name(ranking, case.drug)}{shared}{',' if via else ''}"
-    return f"{similar} was {outcome} for {name(ranking, case.disease)}"
+        return ending[0].upper() + ending[1:]
+    return f"A similar drug, {name(ranking, case.drug)}{of_drug or ''}, was {ending}"

@@ -45,7 +45,7 @@ def evidence_data(ranking: Ranking) -> dict[str, Any]:
         return [
             [wording.figure(row[part]) for part in parts],
             [piece_data(drug, disease, piece) for piece in pieces],
-            wording.caveats(ranking, row),
+            words[wording.caveat(row)],
         ]
 
     def statement_data(line: wording.Statement) -> list[int]:

@@ -27,11 +27,12 @@ function readPiece([fall, summary, via, stated, links]) {
 }
 
 function readRow(element) {
-  const [parts, pieces, caveats] = data.rows[element.dataset.row];
+  const [parts, pieces, caveat] = data.rows[element.dataset.row];
   const button = element.querySelector("button");
   const has = (kind) => element.querySelector(`.tag.${kind}`) !== null;
   return {
-    element, button, parts, caveats,
+    element, button, parts,
+    caveat: words[caveat],
     pieces: pieces.map(readPiece),
     text: element.cells[1].textContent.toLowerCase(),
     flags: { known: has("known"), thin: has("thin"), warning: has("warning") },
@@ -65,7 +66,7 @@ function details(row) {
   const parts = data.parts.flatMap(([heading, meaning], i) =>
     row.parts[i] ? [make("dt", {}, `${heading}: `, make("b", {}, row.parts[i])), make("dd", {}, meaning)] : []);
   return [
-    ...row.caveats.map((text) => make("p", { className: "notice hint" }, text)),
+    row.caveat && make("p", { className: "notice" }, row.caveat),
     make("dl", { className: "parts" }, ...parts),
     row.pieces.length ? piecesTable(row.pieces) : "",
   ];
