@@ -103,7 +103,8 @@ def test_an_unknown_disease_is_an_error(graph, model):
 
 def test_a_model_is_refused_on_a_graph_that_lost_its_sources(model):
     lines = kgsparql.open_example().backend.select(
-        "SELECT ?s ?p ?o { GRAPH ?g { ?s ?p ?o } FILTER(isIRI(?o) && !CONTAINS(STR(?o), 'ncbigene')) }"
+        "SELECT ?s ?p ?o { GRAPH ?g { ?s ?p ?o } "
+        "FILTER(isIRI(?o) && !CONTAINS(STR(?o), 'ncbigene')) }"
     )
     poorer = graph_of(
         ":g {" + "".join(f"<{s}> <{p}> <{o}> ." for s, p, o in lines.to_numpy()) + "}"

@@ -1,6 +1,6 @@
 """The paper's features: a direct-path flag, and the intermediates of each type and group."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -12,6 +12,8 @@ from kgsparql.concepts.semantic_types import group_of
 from kgsparql.graph.neighbourhoods import Neighbourhoods
 
 _PAIRS_AT_ONCE = 20_000
+# Up to here, multiplying matrices for a whole grid is cheaper than going pair by pair.
+_GRID_CELLS_PER_PAIR = 20
 
 
 @cache
@@ -71,27 +73,33 @@ class Paths:
         shared.eliminate_zeros()
         return shared
 
+    def grids(
+        self, drugs: Sequence[str], diseases: Sequence[str]
+    ) -> Iterator[tuple[str, NDArray[np.int32]]]:
+        """Each type and group with its counts, a row per disease and a column per drug."""
+        names, membership = self._membership()
+        from_diseases, from_drugs = self._steps(diseases).tocsc(), self._steps(drugs).tocsc()
+        for feature, name in enumerate(names):
+            members = membership.indices[
+                membership.indptr[feature] : membership.indptr[feature + 1]
+            ]
+            yield name, (from_diseases[:, members].tocsr() @ from_drugs[:, members].T).toarray()
+
     def pair_counts(self, drugs: Sequence[str], diseases: Sequence[str]) -> pd.DataFrame:
         """The features of aligned pairs: ``direct``, then the types and groups that occur."""
-        names, membership = self._membership()
         column, unique_drugs = pd.factorize(np.asarray(drugs, dtype=object))
         row, unique_diseases = pd.factorize(np.asarray(diseases, dtype=object))
-        left, right = list(unique_diseases), list(unique_drugs)
-        if len(left) * len(right) <= 20 * len(drugs):
-            # Most of a grid is asked for, and a product of matrices gives a whole grid at once.
-            counts = np.zeros((len(drugs), len(names)), dtype=np.int32, order="F")
-            from_diseases, from_drugs = self._steps(left).tocsc(), self._steps(right).tocsc()
-            for feature in range(len(names)):
-                members = membership[:, [feature]].indices
-                grid = from_diseases[:, members] @ from_drugs[:, members].T
-                counts[:, feature] = grid.toarray()[row, column]
+        ends = list(unique_drugs), list(unique_diseases)
+        counts: Iterable[tuple[str, NDArray[np.int32]]]
+        if len(unique_drugs) * len(unique_diseases) <= _GRID_CELLS_PER_PAIR * len(drugs):
+            counts = ((name, grid[row, column]) for name, grid in self.grids(*ends))
         else:
-            counts = (self.between(list(drugs), list(diseases)) @ membership).toarray()
-        unused = [names[feature] for feature in np.flatnonzero(~counts.any(axis=0))]
-        table = pd.DataFrame(counts, columns=names, copy=False).drop(columns=unused)
-        direct = self._direct(right, left)[row, column] if len(row) else []
-        table.insert(0, "direct", np.asarray(direct, dtype=np.int32))
-        return table
+            names, membership = self._membership()
+            counts = zip(
+                names, (self.between(drugs, diseases) @ membership).toarray().T, strict=True
+            )
+        direct = np.asarray(self._direct(*ends)[row, column] if len(row) else [], dtype=np.int32)
+        return pd.DataFrame({"direct": direct} | {name: n for name, n in counts if n.any()})
 
     def untyped(self, drugs: Sequence[str], diseases: Sequence[str]) -> list[str]:
         """The concepts without a type that lie between any of the aligned pairs."""

@@ -37,40 +37,35 @@ def to_candidates(
     graph: KnowledgeGraph, mentions: Sequence[Mention], resolution: Resolution
 ) -> list[Candidate]:
     """A candidate for each distinct mention. Of several that are one concept, one is scored."""
-    concepts = {resolution.found[m] for m in mentions if m in resolution.found}
+    found = resolution.found
+    concepts = {found[mention] for mention in mentions if mention in found}
     shown, names = graph.identifiers(concepts), graph.names(concepts)
-    candidates: dict[str, Candidate] = {}
+    # The mention that is scored: one by the concept's own identifier, or else the first.
+    scored: dict[str, Mention] = {}
+    known = [mention for mention in mentions if mention in found]
+    for mention in sorted(known, key=lambda m: compact(m.text) != shown[found[m]]):
+        scored.setdefault(found[mention], mention)
 
-    def is_alias(mention: Mention) -> bool:
-        return compact(mention.text) != shown.get(resolution.found.get(mention, ""))
+    def candidate(mention: Mention) -> Candidate:
+        text = compact(mention.text)
+        if mention not in found:
+            return Candidate(text, mention.name, note=resolution.problems[mention])
+        iri = found[mention]
+        name = names.get(iri) or scored[iri].name or shown[iri]
+        if text != compact(scored[iri].text):
+            note = f"the same concept as {name} ({shown[iri]}), and ranked there"
+            return Candidate(text, mention.name, note=note)
+        notes = []
+        if mention in resolution.by_name:
+            notes.append(f"found by name: the graph lacks {text}")
+        elif text != shown[iri] and parse(text):
+            notes.append(f"asked for as {text}")
+        if merged := graph.lens.members(iri)[1:]:
+            others = f" and {len(merged) - 3} more" if len(merged) > 3 else ""
+            notes.append(f"merged with {', '.join(map(compact, merged[:3]))}{others}")
+        return Candidate(shown[iri], name, iri, "; ".join(notes))
 
-    for mention in sorted(mentions, key=is_alias):
-        text, iri = compact(mention.text), resolution.found.get(mention)
-        if iri is None:
-            candidate = Candidate(text, mention.name, note=resolution.problems[mention])
-        elif shown[iri] in candidates:
-            first = candidates[shown[iri]]
-            note = f"the same concept as {first.name} ({first.identifier}), and ranked there"
-            candidate = Candidate(text, mention.name, note=note)
-        else:
-            notes = []
-            if mention in resolution.by_name:
-                notes.append(f"found by name: the graph lacks {text}")
-            elif text != shown[iri] and parse(text):
-                notes.append(f"asked for as {text}")
-            if merged := graph.lens.members(iri)[1:]:
-                others = f" and {len(merged) - 3} more" if len(merged) > 3 else ""
-                notes.append(f"merged with {', '.join(map(compact, merged[:3]))}{others}")
-            name = names.get(iri) or mention.name or shown[iri]
-            candidate = Candidate(shown[iri], name, iri, "; ".join(notes))
-        candidates.setdefault(candidate.identifier, candidate)
-    order = {compact(m.text): row for row, m in reversed(list(enumerate(mentions)))}
-    order |= {
-        shown[iri]: order[compact(m.text)]
-        for m in mentions[::-1]
-        if (iri := resolution.found.get(m))
-    }
-    return sorted(candidates.values(), key=lambda candidate: order[candidate.identifier])
+    return list({item.identifier: item for item in map(candidate, mentions)}.values())
 
 
 def mentions_in(outcomes: pd.DataFrame, role: str) -> list[Mention]:
