@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pyoxigraph as ox
 
 from kgsparql.concepts.vocabulary import BASE, RDF, RDFS
+from kgsparql.errors import NoNamedGraphsError
 from kgsparql.graph.backend import Backend
 from kgsparql.graph.queries import shipped_queries
 
@@ -74,16 +75,23 @@ def recorded_sources(backend: Backend) -> tuple[Source, ...]:
     return tuple(sorted(sources, key=lambda source: source.name))
 
 
-def run_graphs(backend: Backend) -> set[str]:
-    """The named graphs that hold predictions."""
-    return set(backend.select(shipped_queries()["run-graphs"].bind())["graph"])
+def prediction_graphs(backend: Backend, graphs: Iterable[str]) -> set[str]:
+    """Those of these named graphs that hold predictions."""
+    rows = backend.select(shipped_queries()["run-graphs"].bind())
+    # A nanopublication's four graphs are named after its run, which only one of them describes.
+    holders, runs = set(rows["graph"]), tuple(set(rows["run"]) - {""})
+    return {graph for graph in graphs if graph in holders or graph.startswith(runs)}
 
 
 def described_sources(backend: Backend) -> tuple[Source, ...]:
     """The sources of evidence that the graph describes in VoID."""
-    sources = recorded_sources(backend)
-    runs = run_graphs(backend) if sources else set()
-    return tuple(source for source in sources if not runs.issuperset(source.graphs))
+    try:
+        sources = recorded_sources(backend)
+    except NoNamedGraphsError:
+        return ()
+    graphs = [graph for source in sources for graph in source.graphs]
+    predictions = prediction_graphs(backend, graphs) if graphs else set()
+    return tuple(source for source in sources if not predictions.issuperset(source.graphs))
 
 
 def count_triples(store: ox.Store, graphs: Collection[GraphName | ox.DefaultGraph]) -> int:

@@ -44,10 +44,10 @@ def held_sources(store: ox.Store) -> list[Source]:
     """A store's recorded sources, then each graph that some other program put there."""
     backend = MemoryStore(store, "the store")
     sources = source_list.recorded_sources(backend)
-    known = {RECORDS.value, *source_list.run_graphs(backend)}
-    known.update(graph for source in sources for graph in source.graphs)
-    others = sorted(set(map(graph_text, store.named_graphs())) - known)
-    return [*sources, *(Source(graph, graph, graphs=(graph,)) for graph in others)]
+    known = {RECORDS.value, *(graph for source in sources for graph in source.graphs)}
+    others = set(map(graph_text, store.named_graphs())) - known
+    others -= source_list.prediction_graphs(backend, others)
+    return [*sources, *(Source(graph, graph, graphs=(graph,)) for graph in sorted(others))]
 
 
 class Change:

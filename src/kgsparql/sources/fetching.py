@@ -82,7 +82,9 @@ def _deliveries(group: Sequence[Entry]) -> Iterator[Delivery]:
         source = _source(entry.name, entry.licence, entry.citation, used)
         yield Delivery(source, [Facts(joined[entry.name])])
     if group[0].dataset == "open-graph":
-        citation = "Types, initials and names of predicates, assigned by kgsparql's rules"
+        citation = (
+            "Types, initials, parents by name and names of predicates, assigned by kgsparql's rules"
+        )
         source = _source(_RULES, "those of the other sources", citation, files)
         yield Delivery(source, [Facts(added)])
 

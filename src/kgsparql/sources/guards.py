@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from xml.parsers import expat
 
+import ijson
+
 from kgsparql.errors import InputError
+from kgsparql.sources.blocks import as_file, read_blocks
 
 MAX_DEPTH = 100
 MAX_ENTITY_BYTES = 10_000
 MAX_PROLOG_BYTES = 1 << 20
+MAX_CHAINED_TERMS = 500
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
@@ -45,6 +50,36 @@ def shallow_json(path: Path, blocks: Iterable[bytes]) -> Iterator[bytes]:
         quoted ^= len(pieces) % 2 == 0
         depth = _deepen(path, depth, (1 if bracket in b"[{" else -1 for bracket in brackets))
         yield block
+
+
+def sound_json_ld(path: Path, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Pass on JSON-LD, whose parser recurses through terms that are defined by other terms."""
+    events = ijson.basic_parse(as_file(shallow_json(path, read_blocks(path))))
+    with suppress(ijson.JSONError, UnicodeError):  # Oxigraph says where the JSON is broken
+        for event in events:
+            if event == ("map_key", "@context"):
+                _check_context(path, events)
+    yield from shallow_json(path, blocks)
+
+
+def _check_context(path: Path, events: Iterator[tuple[str, object]]) -> None:
+    uses: dict[str, set[str]] = {}
+    depth, term = 0, ""
+    for kind, value in events:
+        depth += kind.startswith("start_") - kind.startswith("end_")
+        if not depth:
+            break
+        if isinstance(value, str) and not value.startswith("@"):
+            term = value if kind == "map_key" else term
+            uses.setdefault(term, set()).update({value, value.partition(":")[0]} - {term})
+    used = set().union(*uses.values())
+    if (
+        sum(not uses.keys().isdisjoint(uses[term]) for term in used & uses.keys())
+        > MAX_CHAINED_TERMS
+    ):
+        raise InputError(
+            f"A context in {path} chains over {MAX_CHAINED_TERMS} terms. Define them by full IRIs."
+        )
 
 
 def sound_xml(path: Path, blocks: Iterable[bytes]) -> Iterator[bytes]:

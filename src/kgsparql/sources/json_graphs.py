@@ -14,7 +14,7 @@ from kgsparql.sources.facts import NAME, PARENT, SYNONYM, Fact, concept, negatio
 from kgsparql.sources.guards import shallow_json
 from kgsparql.sources.importers import EDGES, NODES
 from kgsparql.sources.rows import converted
-from kgsparql.tables.table import problem
+from kgsparql.tables import problem
 
 
 def read_json_lines(path: Path, *, skip_invalid: bool = False) -> Iterator[Fact]:

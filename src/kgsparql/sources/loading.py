@@ -116,7 +116,7 @@ def _names(paths: Sequence[Path]) -> dict[str, Path]:
     namesakes: dict[str, list[Path]] = {}
     for path in paths:
         namesakes.setdefault(uncompressed(path).stem, []).append(path)
-    names = {}
+    names: dict[str, Path] = {}
     for stem, group in namesakes.items():
         labels, length = [stem], 0
         while len(set(labels)) < len(group):

@@ -16,7 +16,7 @@ from kgsparql.sources.blocks import BLOCK_BYTES, MAX_LINE_BYTES, as_file, read_b
 from kgsparql.sources.rows import Skipped
 
 _LINE_BASED = (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS)
-_GUARDS = {ox.RdfFormat.JSON_LD: guards.shallow_json, ox.RdfFormat.RDF_XML: guards.sound_xml}
+_GUARDS = {ox.RdfFormat.JSON_LD: guards.sound_json_ld, ox.RdfFormat.RDF_XML: guards.sound_xml}
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from kgsparql import progress
 from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.concepts.vocabulary import BASE, RDFS
 from kgsparql.sources.facts import Fact
-from kgsparql.tables import guess_layout, stream_table
-from kgsparql.tables.table import problem
+from kgsparql.tables import guess_layout, problem, stream_table
 
 T = TypeVar("T")
 Row = Mapping[str, str]

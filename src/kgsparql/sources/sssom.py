@@ -10,17 +10,18 @@ from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.concepts.vocabulary import SKOS
 from kgsparql.sources.facts import SAME, SYNONYM, Fact, concept, predicate, xref
 from kgsparql.sources.rows import Format, Row
-from kgsparql.tables import mappings, stream_table
+from kgsparql.tables import stream_table
 from kgsparql.tables.headings import MISSING
+from kgsparql.tables.mappings import EXACT, apply_curie_map, curie_map
 
 
 def _mapping(row: Row, prefixes: dict[str, str] | None = None) -> Iterator[Fact]:
     ends = row["subject_id"], row["object_id"]
     if row["predicate_modifier"] not in MISSING or "sssom:NoTermFound" in ends:
         return
-    subject, target = (concept(mappings._expand(end, prefixes or {})) for end in ends)
+    subject, target = (concept(apply_curie_map(end, prefixes or {})) for end in ends)
     verb = spelling_key(local_name(row["predicate_id"]))
-    if verb in mappings._SAME:
+    if verb in EXACT:
         yield subject, SAME, target
         # As synonyms, so that a concept's own label wins over that of a mere mapping.
         labels = (subject, row["subject_label"]), (target, row["object_label"])
@@ -44,5 +45,5 @@ SSSOM = Format(
 def read_sssom(path: Path, *, skip_invalid: bool = False) -> Iterator[Fact]:
     """The mappings of a file, under the prefixes that it declares."""
     with stream_table(path, expected=SSSOM.headings) as table:
-        convert = partial(_mapping, prefixes=mappings._curie_map(table))
+        convert = partial(_mapping, prefixes=curie_map(table))
     yield from replace(SSSOM, convert=convert).read(path, skip_invalid=skip_invalid)

@@ -53,7 +53,7 @@ class Download:
                 where = cache_home() / "downloads"
                 return Path(pooch.retrieve(url, self.sha256, cached, where, downloader=downloader))
         except requests.HTTPError as error:
-            cause = f"it answered with status {error.response.status_code}"
+            cause = f"it answered with status {getattr(error.response, 'status_code', '')}"
         except requests.RequestException:
             cause = "there is no network connection to it, or the connection broke"
         except OSError as error:

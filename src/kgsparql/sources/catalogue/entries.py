@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 from string import Formatter
@@ -49,45 +49,41 @@ class Recipe:
         """The facts of the file, with no denials."""
         fields = (name for text in self.facts for _, name, _, _ in Formatter().parse(text) if name)
         columns = self.columns or list(dict.fromkeys([*self.pick, *fields]))
-        reader = Format(self._convert, columns, order=self.columns).read
-        for fact in (reader if self.facts else importer(path))(path):
-            if fact[1] in TEXTS or self._is_wanted(fact):
-                yield fact
+        if self.facts:
+            return Format(self._convert, columns, order=self.columns).read(path)
+        return filter(self._is_wanted, importer(path)(path))
 
     def _is_wanted(self, fact: Fact) -> bool:
-        if self.facts:
-            return True
-        return compact(fact[0]).startswith(self.edges_of) and local_name(fact[1])[:4] != "not_"
-
-    @cached_property
-    def _templates(self) -> list[list[str]]:
-        return [template.split(" ", 2) for template in self.facts]
+        subject, verb, _ = fact
+        return verb in TEXTS or (
+            compact(subject).startswith(self.edges_of) and not local_name(verb).startswith("not_")
+        )
 
     def _convert(self, row: Row) -> Iterator[Fact]:
-        matches = (
-            [
-                match.groupdict() or {column: match[match.re.groups]}
-                for match in re.finditer(pattern, row[column])
-            ]
-            for column, pattern in self.pick.items()
-        )
-        for picks in product(*matches):
+        for picks in product(*(_picks(name, self.pick[name], row[name]) for name in self.pick)):
             cells = dict(row)
             for picked in picks:
                 cells.update(picked)
-            for template in self._templates:
-                subject, verb, value = (part.format_map(cells) for part in template)
-                if subject and value:
-                    yield from _fact(concept(subject), _VERBS.get(verb) or predicate(verb), value)
+            for template in self.facts:
+                subject, verb, value = template.split(" ", 2)
+                verb = _VERBS.get(verb) or predicate(verb.format_map(cells))
+                yield from _fact(subject.format_map(cells), verb, value.format_map(cells))
 
 
-def _fact(subject: str, verb: str, value: str) -> Iterator[Fact]:
+@lru_cache(4096)
+def _picks(column: str, pattern: str, cell: str) -> list[dict[str, str]]:
+    matches = re.finditer(pattern, cell)
+    return [match.groupdict() or {column: match[match.re.groups]} for match in matches]
+
+
+def _fact(subject: str, verb: str, value: str) -> Iterable[Fact]:
+    if not subject or not value:
+        return []
     if verb == XREF:
-        yield from xref(subject, value)
-    elif verb == RULE_TYPE:
-        yield subject, verb, STY + value
-    else:
-        yield subject, verb, value if verb in TEXTS else concept(value)
+        return xref(concept(subject), value)
+    if verb not in TEXTS:
+        value = STY + value if verb == RULE_TYPE else concept(value)
+    return [(concept(subject), verb, value)]
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,17 @@ from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.semantic_types import all_types
 from kgsparql.concepts.vocabulary import STY
 from kgsparql.sources.catalogue.entries import read_toml
-from kgsparql.sources.catalogue.twins import KEY, Twins, name_key, prefix_of
+from kgsparql.sources.catalogue.names import initials, parents
+from kgsparql.sources.catalogue.twins import KEY, Twins, prefix_of
 from kgsparql.sources.facts import NAME, PARENT, RULE_TYPE, SAME, SYNONYM, XREF, Fact, concept
 
-MIN_INITIALS = 5
 _DESCRIBING = (NAME, SYNONYM, XREF, SAME, RULE_TYPE)
 
 
 def join(sources: Mapping[str, Sequence[Fact]]) -> tuple[dict[str, list[Fact]], list[Fact]]:
     """Each source's facts about the joined concepts, and the facts that rules add.
 
-    Only a concept with an edge is described, so a source of names adds no concept.
+    Only a concept with an edge is described.
     """
     rules = read_toml("rules")
     facts = list(chain(*sources.values()))
@@ -29,19 +29,32 @@ def join(sources: Mapping[str, Sequence[Fact]]) -> tuple[dict[str, list[Fact]], 
     groups = {iri: group_of[types[index]] for iri, index in fitting.items()}
     twins = Twins(facts, groups, hubs=rules["hubs"], twins=rules["twins"])
     joined = {name: list(_edges(source, twins)) for name, source in sources.items()}
-    kept = {part for edges in joined.values() for edge in edges for part in edge}
+
+    names = ((twins.homes(iri)[0], text) for iri, verb, text in facts if verb == NAME)
+    diseases = [(iri, name) for iri, name in names if groups.get(iri) == "Disorders"]
+    placed = {edge[0] for edge in chain(*joined.values()) if edge[1] == PARENT}
+    ancestors = {edge[2] for edge in chain(*joined.values()) if edge[1] == PARENT}
+    orphans = {
+        iri: name
+        for iri, name in reversed(diseases)
+        if iri not in placed and iri not in ancestors and prefix_of(iri) == "UMLS"
+    }
+    added = list(parents(orphans, (pair for pair in diseases if pair[0] in placed)))
+
+    kept = set(chain.from_iterable(chain(added, *joined.values())))
     labels: dict[str, str] = {}
     for name, source in sources.items():
         joined[name] += _descriptions(source, twins, kept, labels)
-
     best: dict[str, int] = {}
     for iri, index in fitting.items():
         for home in kept.intersection(twins.homes(iri) + twins.near(iri)):
             best[home] = min(index, best.get(home, index))
-    added = [(iri, RULE_TYPE, types[index]) for iri, index in best.items()]
+    for child, _, parent in added:
+        best[child] = min(best[child], best[parent])
+    added += [(iri, RULE_TYPE, types[index]) for iri, index in best.items()]
     added += [(concept(p), NAME, name) for p, name in rules["names"].items() if concept(p) in kept]
-    diseases = {iri: name for iri, name in labels.items() if groups.get(iri) == "Disorders"}
-    added += _initials(diseases, (text for _, verb, text in facts if verb in (NAME, SYNONYM)))
+    long_names = {iri: name for iri, name in labels.items() if groups.get(iri) == "Disorders"}
+    added += initials(long_names, (text for _, verb, text in facts if verb in (NAME, SYNONYM)))
     return joined, added
 
 
@@ -63,6 +76,8 @@ def _descriptions(
             continue
         if home != subject:
             yield home, XREF, compact(subject)
+        if verb != NAME and subject in twins.doubted:
+            continue
         if verb == NAME and labels.setdefault(home, value) == value:
             yield home, NAME, value
         elif verb in (NAME, SYNONYM) and value.lower() != labels.get(home, "").lower():
@@ -88,7 +103,8 @@ def _first_rules(facts: Sequence[Fact], types: list[str]) -> dict[str, int]:
         elif verb not in (NAME, SYNONYM):
             terms.add(concept(value) if verb == XREF else value)
     for term in terms:
-        by_prefix[prefix_of(term)].add(term)
+        if not term.startswith(KEY):
+            by_prefix[prefix_of(term)].add(term)
     first: dict[str, int] = {}
     for index, rule in enumerate(read_toml("rules")["types"]):
         fits = given[types[index]] | _below(map(concept, rule.get("under", ())), children)
@@ -104,13 +120,3 @@ def _below(roots: Iterable[str], children: Mapping[str, list[str]]) -> set[str]:
     while layer := {child for iri in layer for child in children.get(iri, ())} - found:
         found = found | layer
     return found
-
-
-def _initials(labels: Mapping[str, str], names: Iterable[str]) -> Iterator[Fact]:
-    """The initials of long names, unless some source uses them as a word."""
-    words = {word for name in names for word in name_key(name).split()}
-    for iri, label in labels.items():
-        initials = "".join(word[0] for word in label.lower().split())
-        plain = re.fullmatch(r"[a-z]{3,}( [a-z]{3,})*", label.lower())
-        if plain and len(initials) >= MIN_INITIALS and initials not in words:
-            yield iri, SYNONYM, initials.upper()

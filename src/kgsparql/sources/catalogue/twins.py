@@ -5,12 +5,13 @@ together. So a loose cross-reference can misplace one term, but can't start a ch
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from kgsparql.concepts.identifiers import parse
+from kgsparql.sources.catalogue.names import name_key
 from kgsparql.sources.facts import NAME, SAME, SYNONYM, XREF, Fact, concept
 
 KEY = concept("key:")
@@ -24,14 +25,7 @@ def prefix_of(iri: str) -> str:
     return identifier.prefix if identifier else ""
 
 
-def name_key(name: str) -> str:
-    """A name without what vocabularies vary: case, "Kidney, Polycystic", 's, NOS and the like."""
-    name = re.sub(r"['’]s\b|\((?:disorder|finding|disease)\)|,? nos$| gene$", "", name.lower())
-    words = re.findall(r"\w+|\+|-(?!\w)", " ".join(reversed(name.split(", "))))
-    return " ".join(words).replace("aemi", "emi").replace("tumour", "tumor")
-
-
-@dataclass
+@dataclass(slots=True)
 class _Term:
     labels: list[str] = field(default_factory=list)
     synonyms: list[str] = field(default_factory=list)
@@ -52,8 +46,11 @@ class Twins:
     ) -> None:
         self._groups, self._hubs = groups, hubs
         self._terms: dict[str, _Term] = defaultdict(_Term)
+        self._homes: dict[str, list[str]] = {}
         for subject, verb, value in facts:
-            if verb == NAME:
+            if verb == SAME and subject.startswith(KEY):
+                self._homes.setdefault(subject, []).append(value)
+            elif verb == NAME:
                 self._terms[subject].labels.append(value)
             elif verb == SYNONYM:
                 self._terms[subject].synonyms.append(value)
@@ -64,19 +61,18 @@ class Twins:
         self._terms = dict(self._terms)
         self._named: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._cited: dict[str, dict[str, None]] = defaultdict(dict)
-        self._homes: dict[str, list[str]] = {}
         self._near: dict[str, list[str]] = {}
+        self.doubted: set[str] = set()
+        """Terms whose name and cross-references point to different hubs. The name won."""
         for iri, term in self._terms.items():
-            if iri.startswith(KEY):
-                self._homes[iri] = list(dict.fromkeys(term.same))
-            elif prefix_of(iri) in hubs:
+            if prefix_of(iri) in hubs:
                 self._index(iri, term.labels, iri)
         for prefix in twins:
             self._join([iri for iri in self._terms if prefix_of(iri) == prefix])
 
     def homes(self, iri: str) -> list[str]:
         """The concepts that take a term's place: one, except for a key."""
-        return self._homes.get(iri, [] if iri.startswith(KEY) else [iri])
+        return self._homes.get(iri) or ([] if iri.startswith(KEY) else [iri])
 
     def near(self, iri: str) -> list[str]:
         """Other hubs that the term stands for. They get what it says, but not its children."""
@@ -98,8 +94,11 @@ class Twins:
             (home,), term = self._homes[iri], self._terms[iri]
             self._near[iri] = [hub for hub in self._near[iri] if hub not in taken]
             self._index(iri, term.labels, home)
+            # A term that cites several of one vocabulary's terms is broader than each.
+            counts = Counter(map(prefix_of, term.xrefs))
             for other in term.xrefs:
-                self._cited[other].setdefault(home)
+                if counts[prefix_of(other)] == 1 and iri not in self.doubted:
+                    self._cited[other].setdefault(home)
 
     def _place(self, iri: str, term: _Term) -> None:
         group = self._groups.get(iri)
@@ -124,6 +123,8 @@ class Twins:
             iri,
         ]
         self._homes[iri] = choices[:1]
+        if described and choices[0] not in (iri, *mapped):
+            self.doubted.add(iri)
         namesakes = self._bearers(iri, self._terms.get(choices[0], term).labels)
         others = dict.fromkeys([*term.same, *by_label, *namesakes, *by_synonym, *described])
         self._near[iri] = [o for o in others if o != choices[0] and prefix_of(o) in self._hubs]
