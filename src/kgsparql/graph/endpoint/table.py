@@ -13,6 +13,7 @@ from kgsparql.graph.endpoint.rewriting import Query, fill
 Term = dict[str, Any]
 Row = dict[str, Term]
 _UNBOUND = {"value": ""}
+_BOOLEAN = "http://www.w3.org/2001/XMLSchema#boolean"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Table:
 
     @classmethod
     def of(cls, columns: list[str], rows: list[Row]) -> "Table":
+        for term in (term for row in rows for term in row.values()):
+            if term.get("datatype") == _BOOLEAN:
+                # Virtuoso turns "true" into "1".
+                term["value"] = {"0": "false", "1": "true"}.get(term["value"], term["value"])
         cells = {name: [row.get(name, _UNBOUND)["value"] for row in rows] for name in columns}
         return cls(rows, pd.DataFrame(cells, index=range(len(rows)), dtype=object))
 
