@@ -72,7 +72,11 @@ def test_the_fitted_copy_scores_like_scikit_learn(kind):
     rows = np.random.default_rng(1).normal(size=(5000, 4)).astype(np.float32)
     rows[::7, 0] = np.nan
     wanted = fitted.estimator.predict_proba(rows)[:, 1]
-    assert Fitted.from_state(fitted.state()).probability(rows) == pytest.approx(wanted)
+    copy = Fitted.from_state(fitted.state())
+    many = copy.probability(rows)
+    assert many == pytest.approx(wanted)
+    # Few rows take another way through the trees, which must agree exactly.
+    assert all(np.array_equal(copy.probability(rows[:n]), many[:n]) for n in (1, 100))
 
 
 @pytest.mark.parametrize("name", [name for name in classifiers.NAMES if name != "random-forest"])

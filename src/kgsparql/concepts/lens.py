@@ -48,14 +48,10 @@ class Lens:
         return {concept: self._groups[concept][0] for concept in asked & self._groups.keys()}
 
     def groups(self, heads: Iterable[str]) -> Groups:
-        """The members of each of these concepts' groups."""
+        """The members of each of these concepts' groups, the head first."""
         asked = set(heads)
         self.heads(asked)
-        return {head: self.members(head) for head in asked}
-
-    def members(self, concept: str) -> tuple[str, ...]:
-        """The group of a concept that :meth:`heads` has seen, its head first."""
-        return self._groups.get(concept, (concept,))
+        return {head: self._groups.get(head, (head,)) for head in asked}
 
     def _link(self, one: str, other: str) -> None:
         if one != other:

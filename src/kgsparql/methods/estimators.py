@@ -14,8 +14,6 @@ from kgsparql.methods.trees import Trees
 from kgsparql.progress import log
 
 _CANARY_ROWS = 64
-# What a change to scikit-learn's private tree classes would raise.
-_CHANGED_INTERNALS = (ImportError, AttributeError, TypeError)
 
 
 class Fitted:
@@ -39,7 +37,8 @@ class Fitted:
                 "weight": None if weight is None else np.asarray(weight, dtype=np.float64),
             }
         )
-        with suppress(*_CHANGED_INTERNALS):
+        # Boosted trees are private to scikit-learn. If they move, the model does without a copy.
+        with suppress(AttributeError):
             fitted._trees = Trees.of(fitted.estimator)
         return fitted
 
@@ -85,10 +84,9 @@ class Fitted:
         """Use the fitted copy if it still gives the recorded scores; otherwise fit again."""
         fitted = cls({key: state[key] for key in ("recipe", "values", "labels", "weight")})
         if state["trees"] is not None:
-            with suppress(*_CHANGED_INTERNALS):
-                fitted._trees = Trees(state["trees"], state["values"].shape[1])
-                if np.allclose(fitted._canary(), state["canary"], rtol=0, atol=1e-9):
-                    return fitted
+            fitted._trees = Trees(state["trees"], state["values"].shape[1])
+            if np.allclose(fitted._canary(), state["canary"], rtol=0, atol=1e-9):
+                return fitted
         fitted._trees = None
         if not np.allclose(fitted._canary(), state["canary"], rtol=0, atol=1e-4):
             log.warning(

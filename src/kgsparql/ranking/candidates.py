@@ -40,6 +40,7 @@ def to_candidates(
     found = resolution.found
     concepts = {found[mention] for mention in mentions if mention in found}
     shown, names = graph.identifiers(concepts), graph.names(concepts)
+    groups = graph.lens.groups(concepts)
     # The mention that is scored: one by the concept's own identifier, or else the first.
     scored: dict[str, Mention] = {}
     known = [mention for mention in mentions if mention in found]
@@ -60,7 +61,7 @@ def to_candidates(
             notes.append(f"found by name: the graph lacks {text}")
         elif text != shown[iri] and parse(text):
             notes.append(f"asked for as {text}")
-        if merged := graph.lens.members(iri)[1:]:
+        if merged := groups[iri][1:]:
             others = f" and {len(merged) - 3} more" if len(merged) > 3 else ""
             notes.append(f"merged with {', '.join(map(compact, merged[:3]))}{others}")
         return Candidate(shown[iri], name, iri, "; ".join(notes))

@@ -119,7 +119,7 @@ def prepare(
             f"{graph.profile.name}, so there is nothing to rank by. Try --subtypes or a broader "
             "disease, or run `kgsparql inspect` to see which profile fits the graph."
         )
-    if merged := sum(len(graph.lens.members(iri)) > 1 for iri in hoods.neighbours):
+    if merged := len(graph.lens.heads(hoods.neighbours)):
         log.info("%d neighbours each stand for several concepts that a lens merged.", merged)
 
     by_text = {m.text: resolution.found.get(m) for m in (*pool, *tested)}
@@ -198,6 +198,7 @@ def _describe(
     shown = graph.identifiers(cited) | {iri: item.identifier for iri, item in listed.items()}
     types = {**graph.types(cited - job.hoods.types.keys()), **job.hoods.types}
 
+    groups = graph.lens.groups(shown)
     adjacency = job.hoods.adjacency(list(listed))
     degrees = dict(zip(job.hoods.neighbours, np.ravel(adjacency.sum(axis=0)).tolist(), strict=True))
     degrees |= zip(listed, np.ravel(adjacency.sum(axis=1)).tolist(), strict=True)
@@ -209,7 +210,7 @@ def _describe(
             types=types.get(iri, ()),
             group=group_of(types.get(iri, ())),
             degree=degrees.get(iri, 0),
-            merged=graph.lens.members(iri)[1:],
+            merged=groups[iri][1:],
         )
         for iri in sorted(shown)
     }
