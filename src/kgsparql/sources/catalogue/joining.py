@@ -43,8 +43,13 @@ def join(sources: Mapping[str, Sequence[Fact]]) -> tuple[dict[str, list[Fact]], 
 
     kept = set(chain.from_iterable(chain(added, *joined.values())))
     labels: dict[str, str] = {}
+    taken = {
+        text.lower()
+        for iri, verb, text in facts
+        if verb in (NAME, SYNONYM) and groups.get(iri) == "Disorders"
+    }
     for name, source in sources.items():
-        joined[name] += _descriptions(source, twins, kept, labels)
+        joined[name] += _descriptions(source, twins, kept, labels, taken)
     best: dict[str, int] = {}
     for iri, index in fitting.items():
         for home in kept.intersection(twins.homes(iri) + twins.near(iri)):
@@ -66,7 +71,7 @@ def _edges(facts: Iterable[Fact], twins: Twins) -> Iterator[Fact]:
 
 
 def _descriptions(
-    facts: Iterable[Fact], twins: Twins, kept: set[str], labels: dict[str, str]
+    facts: Iterable[Fact], twins: Twins, kept: set[str], labels: dict[str, str], taken: set[str]
 ) -> Iterator[Fact]:
     for subject, verb, value in facts:
         if verb == RULE_TYPE or subject.startswith(KEY):
@@ -78,6 +83,8 @@ def _descriptions(
             yield home, XREF, compact(subject)
         if verb != NAME and subject in twins.doubted:
             continue
+        if prefix_of(home) == "NCBIGene" and value.lower() in taken:
+            value += " (gene)"  # or COPD would be a gene first, and a disease only by synonym
         if verb == NAME and labels.setdefault(home, value) == value:
             yield home, NAME, value
         elif verb in (NAME, SYNONYM) and value.lower() != labels.get(home, "").lower():
