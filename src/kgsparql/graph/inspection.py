@@ -90,13 +90,8 @@ def _iris(column: "pd.Series[str]") -> list[str]:
 
 
 def _sample(graph: KnowledgeGraph, seeds: list[str], limit: int) -> Sample:
-    profile, seeds = graph.profile, seeds[:SAMPLED_CONCEPTS]
-    edges = graph.runner.sample("neighbours", seeds, limit)
-    edges = edges[
-        columns.where(edges["predicate"], profile.is_edge)
-        & columns.where(edges["source"], profile.is_source)
-        & columns.where(edges["neighbour"], profile.is_concept)
-    ]
+    seeds = seeds[:SAMPLED_CONCEPTS]
+    edges = graph.runner.edge_sample(seeds, limit)
     concepts = {*seeds, *list(dict.fromkeys(edges["neighbour"]))[:SAMPLED_CONCEPTS]}
     types = graph.types(concepts)
     return Sample(

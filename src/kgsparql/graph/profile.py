@@ -68,7 +68,7 @@ class Profile:
             "edge": _regex(self.edges or ("*",)),
             "notEdge": _regex((*self.not_edges, *descriptive)),
             "notConcept": _regex(self.not_concepts),
-            "source": _regex(self.sources or ("*",)),
+            "inSource": _regex(self.sources or ("*",)),
             "notSource": _regex(self.not_sources),
             "edges": [iri for iri in self.edges if "*" not in iri],
             # The commonest links that are no edges, which the server may as well keep.
@@ -115,7 +115,7 @@ class Profile:
 
     def is_source(self, graph: str) -> bool:
         """Whether the edges of this named graph count. The default graph is the empty text."""
-        return self._matches("source", graph) and not self._matches("notSource", graph)
+        return self._matches("inSource", graph) and not self._matches("notSource", graph)
 
     def is_concept(self, iri: str) -> bool:
         """Whether the IRI stands for a concept rather than for a term of a schema."""

@@ -1,5 +1,6 @@
 """Runs a profile's named queries on a backend: in batches, through the cache, on the record."""
 
+import math
 import re
 import time
 from collections import defaultdict
@@ -16,7 +17,7 @@ from kgsparql.graph.cache import Batch, Cache
 from kgsparql.graph.profile import Profile
 from kgsparql.graph.queries import Value, shipped_queries
 from kgsparql.graph.store import MemoryStore
-from kgsparql.progress import bar
+from kgsparql.progress import bar, log
 
 # Keys in a batch. A neighbourhood has hundreds of rows, and other answers have a few.
 _BATCH_SIZES = {"neighbours": 100, "treatments": 1, "concepts-by-text": 600}
@@ -32,7 +33,7 @@ class Runner:
         self.profile = profile
         self.checksums: dict[str, str] = {}
         self._cache = Cache(backend, refresh=refresh)
-        self._oldest = time.time()
+        self._oldest = self._untold = time.time()
         self._has_named_graphs = True
         self._answers: dict[tuple[str | None, str], pd.DataFrame] = {}
 
@@ -49,8 +50,7 @@ class Runner:
 
     def select(self, name: str, **values: Value) -> pd.DataFrame:
         """The rows of a query that takes no batch."""
-        text = self.bind(name, **values)
-        return columns.stack([self._once(_placed(text, named)) for named in self._layouts(text)])
+        return self._everywhere(self.bind(name, **values))
 
     def select_each(self, name: str, keys: Iterable[str], **values: Value) -> pd.DataFrame:
         """The rows of a query for each key. The keys fill ``?_concepts_iri`` or ``?_texts``."""
@@ -62,6 +62,7 @@ class Runner:
         tables = []
         for named in self._layouts(query(True, ())):
             batches = self._cache.get(query(named, ()), wanted)
+            self._reuse(batches)
             cached = {key for batch in batches for key in batch.keys}
             missing = [key for key in wanted if key not in cached]
             size = _BATCH_SIZES.get(name, _BATCH_SIZE)
@@ -70,14 +71,8 @@ class Runner:
                     batches.append(Batch(part, columns.categorical(rows), time.time()))
                     self._cache.put(query(named, ()), batches[-1])
                     progress.update(len(part))
-            self._oldest = min([self._oldest, *(batch.fetched for batch in batches)])
             tables += [batch.rows for batch in batches]
         return columns.stack(tables or [self._once(query(self._places[0], ()))])
-
-    def sample(self, name: str, keys: Sequence[str], limit: int) -> pd.DataFrame:
-        """At most ``limit`` of the rows for some keys, from each layout, in one query."""
-        text = f"{self.bind(name, concepts=keys)}\nLIMIT {limit}"
-        return columns.stack([self._once(_placed(text, named)) for named in self._layouts(text)])
 
     def values(self, name: str, keys: Iterable[str], *props: str) -> dict[str, set[str]]:
         """What a query about one property gives for each key, over all these properties."""
@@ -93,7 +88,14 @@ class Runner:
 
     def edge_rows(self, concepts: Iterable[str]) -> pd.DataFrame:
         """The rows of the query ``neighbours`` that the profile counts as edges."""
-        rows = self.select_each("neighbours", concepts)
+        return self._only_edges(self.select_each("neighbours", concepts))
+
+    def edge_sample(self, concepts: Sequence[str], limit: int) -> pd.DataFrame:
+        """The edges among the first ``limit`` of those rows, which one request can hold."""
+        text = self.bind("neighbours", concepts=concepts)
+        return self._only_edges(self._everywhere(f"{text}\nLIMIT {limit}"))
+
+    def _only_edges(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows[
             columns.where(rows["predicate"], self.profile.is_edge)
             & columns.where(rows["source"], self.profile.is_source)
@@ -104,6 +106,9 @@ class Runner:
         """False where the graph never uses the property, which spares a query for each batch."""
         is_overridden = self.profile.queries[name] is not shipped_queries()[name]
         return is_overridden or len(self.select("property-in-use", property=prop)) > 0
+
+    def _everywhere(self, text: str) -> pd.DataFrame:
+        return columns.stack([self._once(_placed(text, named)) for named in self._layouts(text)])
 
     def _layouts(self, text: str) -> list[bool]:
         """Whether to run a query on the named graphs (true), the default graph, or both."""
@@ -121,6 +126,14 @@ class Runner:
                 self._has_named_graphs = False
         return [False]
 
+    def _reuse(self, batches: Sequence[Batch]) -> None:
+        """Keep the age of cached answers, and tell it once if the graph may have changed since."""
+        self._oldest = min([self._oldest, *(batch.fetched for batch in batches)])
+        if self._oldest < self._untold and math.isfinite(self.backend.cache_lifetime):
+            self._untold = -math.inf
+            when = f"{self.fetched:%Y-%m-%d %H:%M} UTC"
+            log.info("Reusing answers fetched on %s. --refresh asks the endpoint again.", when)
+
     def _once(self, text: str) -> pd.DataFrame:
         memo = (self.backend.cache_key, text)
         if memo not in self._answers:
@@ -128,7 +141,7 @@ class Runner:
             if batch is None:
                 batch = Batch([""], columns.categorical(self.backend.select(text)), time.time())
                 self._cache.put(text, batch)
-            self._oldest = min(self._oldest, batch.fetched)
+            self._reuse([batch])
             self._answers[memo] = batch.rows
         return self._answers[memo]
 

@@ -1,0 +1,146 @@
+"""Under each fault the answer is the right one, or the call fails with the cause."""
+
+import gzip
+import re
+from dataclasses import replace
+from itertools import count
+from urllib.parse import urlencode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kgsparql.errors import EndpointError
+from kgsparql.graph.endpoint import Endpoint, reader
+from tests.endpoint import proxy as faults
+from tests.endpoint.graphs import EX, HUB_EDGES, LINKS, SPOKES, all_links, links
+from tests.endpoint.proxy import FAULTS, proxy_for
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_lasting_fault_fails_with_its_cause_after_few_requests(proxy, name):
+    proxy.fault, cause = FAULTS[name]
+    with pytest.raises(EndpointError, match=cause):
+        all_links(Endpoint(proxy.url))
+    assert len(proxy.requests) < 40
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_passing_fault_changes_nothing(server, name):
+    with proxy_for(server) as proxy:
+        proxy.fault = faults.at({1, 4, 12}, FAULTS[name][0])
+        assert all_links(Endpoint(proxy.url)) == LINKS
+
+
+@pytest.mark.slow
+@given(
+    plan=st.dictionaries(st.integers(0, 25), st.sampled_from(sorted(FAULTS)), max_size=8),
+    cap=st.integers(30, 300),
+)
+def test_no_mixture_of_faults_gives_a_different_answer(proxy, plan, cap):
+    numbers = count()
+
+    def fault(request, forward):
+        name = plan.get(next(numbers))
+        spoil = FAULTS[name][0] if name else faults.healthy
+        return spoil(request, lambda: forward().with_rows(lambda rows: rows[:cap]))
+
+    proxy.fault = fault
+    try:
+        found = all_links(Endpoint(proxy.url))
+    except EndpointError as error:
+        assert plan and any(re.search(cause, str(error)) for _, cause in FAULTS.values())
+    else:
+        assert found == LINKS
+
+
+@pytest.mark.parametrize("cap", [7, 29, 137, HUB_EDGES - 1, HUB_EDGES])
+def test_a_silent_cap_of_any_size_is_found_and_worked_around(proxy, cap):
+    proxy.fault = faults.rows(lambda rows: rows[:cap])
+    endpoint = Endpoint(proxy.url)
+    assert all_links(endpoint) == LINKS
+    assert len(proxy.requests) < 25 + 2 * len(LINKS) / cap
+    assert endpoint.row_cap() == cap
+
+
+def test_a_count_that_stopped_early_is_not_believed(proxy):
+    """The count and the rows agree with each other, on nothing: only the marker tells."""
+
+    def stop_at_once(request, forward):
+        text = request.text.replace(EX + "links", EX + "none")
+        text = re.sub(r"UNION \{ BIND.*", "", text)
+        return forward(replace(request, body=urlencode({"query": text}).encode()))
+
+    proxy.fault = stop_at_once
+    with pytest.raises(EndpointError, match="stopped before the end"):
+        all_links(Endpoint(proxy.url))
+    with pytest.raises(EndpointError, match="stopped before the end"):
+        Endpoint(proxy.url).query(f"ASK {{ ?s <{EX}links> ?o }}")
+
+
+@pytest.mark.slow
+def test_virtuosos_own_partial_answers_are_noticed_without_their_header(virtuoso, monkeypatch):
+    monkeypatch.setattr(reader, "ATTEMPTS", 1)
+    slow = "SELECT ?a { ?a ?p ?b . ?c ?q ?d . ?e ?r ?f FILTER(CONCAT(STR(?b), STR(?d)) = STR(?f)) }"
+    with proxy_for(virtuoso) as proxy:
+        proxy.fault = lambda request, forward: forward(
+            replace(request, body=request.body + b"&timeout=1000")
+        )
+        with pytest.raises(EndpointError, match="stopped before the end"):
+            Endpoint(proxy.url).select(slow)
+
+
+def test_batches_too_slow_for_the_server_are_split(proxy):
+    too_many = faults.only(lambda r: r.text.count("spoke") > 4, FAULTS["empty answer"][0])
+    proxy.fault = too_many
+    assert all_links(Endpoint(proxy.url)) == LINKS
+
+
+@pytest.mark.slow
+def test_more_keys_than_virtuoso_takes_are_split(virtuoso, monkeypatch):
+    monkeypatch.setattr(reader, "MOST_KEYS", 5000)
+    keys = [*SPOKES[:5], *(f"{EX}absent{n}" for n in range(4200))]
+    assert len(all_links(Endpoint(virtuoso.url), keys, size=5000)) == 10
+
+
+def test_pages_that_overlap_are_refused(proxy):
+    def first_page_again(request, forward):
+        body = re.sub(rb"OFFSET\+\d+", b"OFFSET+0", request.body)
+        return forward(replace(request, body=body)).with_rows(lambda rows: rows[:50])
+
+    proxy.fault = first_page_again
+    with pytest.raises(EndpointError, match="from one page to the next"):
+        all_links(Endpoint(proxy.url), [EX + "hub"])
+
+
+def test_rows_about_other_concepts_are_refused(oxigraph):
+    batches = Endpoint(oxigraph.url).select_batches(lambda _: links(SPOKES), SPOKES[:2], 10)
+    with pytest.raises(EndpointError, match="wasn't asked for"):
+        list(batches)
+
+
+@pytest.mark.parametrize("fault", [faults.dripping, faults.silent])
+def test_the_deadline_covers_the_whole_reply(proxy, monkeypatch, fault):
+    monkeypatch.setenv("KGSPARQL_DEADLINE", "0.2")
+    proxy.fault = fault
+    with pytest.raises(EndpointError, match="KGSPARQL_DEADLINE"):
+        Endpoint(proxy.url).select(links(SPOKES))
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        faults.body(lambda body: body + b" " * 200_000),
+        faults.body(lambda body: gzip.compress(body + b" " * 5_000_000), **faults.GZIP),
+    ],
+)
+def test_a_reply_past_the_limit_is_refused(proxy, monkeypatch, fault):
+    monkeypatch.setenv("KGSPARQL_REPLY_MB", "0.1")
+    proxy.fault = fault
+    with pytest.raises(EndpointError, match="KGSPARQL_REPLY_MB"):
+        Endpoint(proxy.url).select(links(SPOKES))
+
+
+def test_replies_past_the_limit_are_fetched_in_parts(proxy, monkeypatch):
+    monkeypatch.setenv("KGSPARQL_REPLY_MB", "0.01")
+    assert all_links(Endpoint(proxy.url)) == LINKS
