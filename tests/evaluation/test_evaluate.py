@@ -210,6 +210,12 @@ def test_data_that_cannot_answer_is_explained(graph, reference, rows, changes, m
         evaluate(graph, reference.query(rows), replace(QUICK, **changes))
 
 
+def test_the_fold_column_may_have_any_name(graph, reference, evaluation):
+    known = reference.rename(columns={"fold": "Family"}).assign(cancer="unknown")
+    found = evaluate(graph, known, replace(GIVEN, fold_column="family"))
+    assert found.table.equals(evaluation.table)
+
+
 def test_testing_on_the_training_set_is_refused(graph, reference):
     with pytest.raises(InputError, match="also a training pair"):
         evaluate(graph, reference, replace(QUICK, test=reference))
@@ -264,7 +270,7 @@ def test_a_model_gets_its_evaluation_once(graph, reference, caplog):
     caplog.clear()
     with caplog.at_level("INFO", "kgsparql"):
         again = kgsparql.with_evaluation(model, graph, reference, settings).evaluation
-    assert "Training" not in caplog.text
+    assert "Evaluating" not in caplog.text
     pd.testing.assert_frame_equal(again, table, check_dtype=False)
 
 

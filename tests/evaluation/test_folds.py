@@ -67,7 +67,7 @@ def test_fewer_groups_than_folds_is_refused():
 
 def test_a_column_gives_the_folds():
     pairs = some_pairs().assign(fold=lambda p: p["disease"].str[-1])
-    folds = given_folds(pairs, "disease", "fold")
+    folds = given_folds(pairs, "disease")
     assert [set(pairs["fold"][fold.test]) for fold in folds] == [{str(n)} for n in range(10)]
     assert all(len(fold.train) + len(fold.test) == len(pairs) for fold in folds)
 
@@ -76,16 +76,16 @@ def test_a_column_gives_the_folds():
 def test_a_column_that_leaks_across_the_split_is_refused(split):
     pairs = some_pairs().assign(fold=lambda p: p["disease"].str[-1])
     with pytest.raises(InputError, match=f"leak under --split {split}"):
-        given_folds(pairs, split, "fold")
+        given_folds(pairs, split)
 
 
 @pytest.mark.parametrize(
     ("columns", "message"),
-    [({}, "no column"), ({"fold": "1"}, "one fold"), ({"fold": ["", "1"] * 100}, "empty for 100")],
+    [({"fold": "1"}, "one fold"), ({"fold": ["NA", "1"] * 100}, "empty for 100")],
 )
 def test_an_unusable_column_is_explained(columns, message):
     with pytest.raises(InputError, match=message):
-        given_folds(some_pairs().assign(**columns), "pair", "fold")
+        given_folds(some_pairs().assign(**columns), "pair")
 
 
 @pytest.mark.parametrize(("share", "counts"), [(0.5, [20, 20]), (0.9, [9, 80])])

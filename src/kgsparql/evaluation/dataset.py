@@ -23,8 +23,8 @@ _ENDS = ["drug", "disease"]
 class Dataset:
     """Pairs in a fixed order, so that the order of a file never changes a figure.
 
-    ``pairs`` has ``drug``, ``disease``, ``approved``, ``connected``, ``in_test_set``, any fold
-    column, and ``cancer`` and ``family`` where known. ``features`` has the paper's features, row
+    ``pairs`` has ``drug``, ``disease``, ``approved``, ``connected``, ``in_test_set``, and
+    ``fold``, ``cancer`` and ``family`` where known. ``features`` has the paper's features, row
     for row. ``degrees`` has a series for each end. ``shown`` maps IRIs to identifiers.
     """
 
@@ -59,7 +59,7 @@ def from_graph(
     known = find_reference(graph, reference, stops=design.stops)
     data = gather(graph, known, depth=depth)
     notes = [_origin(known.name, data.pairs, data.dropped)]
-    pairs, hoods = data.pairs.assign(in_test_set=False), data.hoods
+    pairs, hoods = _training(data.pairs, known.name, design), data.hoods
     if design.test is not None:
         other = tables.read_reference(design.test, stops=design.stops)
         test = gather(graph, other, depth=0)
@@ -92,7 +92,7 @@ def from_table(features: tables.Source, design: Design) -> Dataset:
     table = tables.read_features(features)
     notes = [_origin(table.name, table.pairs, table.dropped)]
     names = table.values.columns
-    pairs = table.pairs.join(table.values).assign(in_test_set=False)
+    pairs = _training(table.pairs, table.name, design).join(table.values)
     if design.test is not None:
         other = tables.read_features(design.test)
         test = other.pairs.join(other.values.reindex(columns=names, fill_value=0))
@@ -106,6 +106,20 @@ def from_table(features: tables.Source, design: Design) -> Dataset:
     degrees = {end: intermediates.groupby(pairs[end]).max() for end in _ENDS}
     notes.append("A feature table has no degrees: a concept's most intermediates stand in.")
     return Dataset(pairs, _indexed(values, pairs), degrees, notes)
+
+
+def _training(pairs: pd.DataFrame, name: str, design: Design) -> pd.DataFrame:
+    """The pairs without the file's other columns, which might be named like ours."""
+    kept = pairs[[*_ENDS, "approved"]].assign(in_test_set=False)
+    if design.fold_column is None:
+        return kept
+    for column in pairs.columns:
+        if column.casefold() == design.fold_column.casefold():
+            return kept.assign(fold=pairs[column].astype(str))
+    raise InputError(
+        f"{name} has no column {design.fold_column!r} of folds. Add one headed 'fold', or leave "
+        "out --fold-column."
+    )
 
 
 def _indexed(values: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -124,7 +138,9 @@ def _origin(name: str, pairs: pd.DataFrame, dropped: Mapping[str, int]) -> str:
 def _with_test_set(
     pairs: pd.DataFrame, test: pd.DataFrame, name: str, dropped: Mapping[str, int], notes: list[str]
 ) -> pd.DataFrame:
-    both = pd.concat([pairs, test.assign(in_test_set=True)]).drop_duplicates(_ENDS)
+    both = pd.concat([pairs, test.assign(in_test_set=True).filter(pairs.columns)]).drop_duplicates(
+        _ENDS
+    )
     new = both[both["in_test_set"]]
     if new.empty:
         raise InputError(f"Every pair of {name} is also a training pair. Test on other pairs.")

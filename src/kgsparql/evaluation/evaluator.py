@@ -14,7 +14,7 @@ from kgsparql.evaluation.dataset import Dataset
 from kgsparql.evaluation.design import Design
 from kgsparql.evaluation.held_out import HeldOut, Trial, run_trials
 from kgsparql.evaluation.plan import Split, plan
-from kgsparql.evaluation.results import BASELINES, Evaluation
+from kgsparql.evaluation.results import BASELINES, Evaluation, split_label
 from kgsparql.evaluation.tidy import tidy
 from kgsparql.evaluation.verdict import main_model, verdict
 from kgsparql.files import data_home
@@ -77,7 +77,7 @@ def _run(data: Dataset, scorer: type[Scorer], design: Design) -> Evaluation:
         if ":" not in split.name or model == main or model in BASELINES
         for fold in split.folds
     ]
-    log.info("Training %d models on held-out folds.", sum(t.model not in BASELINES for t in trials))
+    log.info("Evaluating on %s.", ", ".join(split_label(split.name) for split in splits))
     results = run_trials(data.pairs, trials, jobs=design.jobs)
 
     held_out = pd.concat([result.pairs for result in results], ignore_index=True)

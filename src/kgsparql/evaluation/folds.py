@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from kgsparql.concepts.identifiers import compact
 from kgsparql.errors import InputError
+from kgsparql.tables.headings import MISSING
 
 Rows = NDArray[np.intp]
 
@@ -73,23 +74,19 @@ def _deal(pairs: pd.DataFrame, unit: list[str], folds: int, random: np.random.Ge
     return dealt
 
 
-def given_folds(pairs: pd.DataFrame, split: str, column: str) -> list[Fold]:
-    """The folds that a column names, provided that they keep the split's units whole."""
-    if column not in pairs:
-        raise InputError(
-            f"The pairs have no column {column!r}. Add it, or leave out --fold-column."
-        )
-    labels = pairs[column].fillna("").astype(str)
-    if blank := (labels == "").sum():
-        raise InputError(f"The column {column!r} is empty for {blank:,} pairs. Give each a fold.")
+def given_folds(pairs: pd.DataFrame, split: str) -> list[Fold]:
+    """The folds that the column ``fold`` names, provided that they keep the split's units whole."""
+    labels = pairs["fold"].fillna("").astype(str)
+    if blank := labels.isin(MISSING).sum():
+        raise InputError(f"The fold column is empty for {blank:,} pairs. Give each a fold.")
     if labels.nunique() < 2:
-        raise InputError(f"The column {column!r} names one fold. It takes two or more.")
+        raise InputError("The fold column names one fold. It takes two or more.")
     for unit in _UNITS[split]:
         spread = labels.groupby([pairs[name] for name in unit]).transform("nunique") > 1
         if spread.any():
             leaking = pairs.loc[spread, unit].drop_duplicates()
             raise InputError(
-                f"The folds in the column {column!r} leak under --split {split}: "
+                f"The given folds leak under --split {split}: "
                 f"{len(leaking):,} of the {_PLURALS[unit[0]]} lie in more than one, such as "
                 f"{compact(leaking.iloc[0].iloc[0])}. Choose the split that the folds were made "
                 "for, or leave out --fold-column."

@@ -65,7 +65,7 @@ def _folds(
     for repeat in range(design.repeats):
         rows = rows_of(repeat=repeat)
         if design.fold_column:
-            made = given_folds(pairs.iloc[rows], kind, design.fold_column)
+            made = given_folds(pairs.iloc[rows], kind)
         else:
             options = {"folds": design.folds, "seed": design.seed, "repeat": repeat}
             made = random_folds(pairs.iloc[rows], kind, **options)

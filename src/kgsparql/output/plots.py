@@ -152,7 +152,8 @@ def _comparison(title: str, rows: pd.DataFrame, axes: Axes) -> None:
     if "auroc" in rows["metric"].iloc[0]:
         axes.axvline(0.5, color="#CCCCCC", linewidth=1, zorder=0)
         widest = 1
-    spread = "Mean, with a 95% interval over diseases" if rows["low"].notna().any() else "Mean"
+    few = "Mean, over too few diseases for an interval"
+    spread = "Mean, with a 95% interval over diseases" if rows["low"].notna().any() else few
     axes.set(xlabel=spread, xlim=(0, 1.13 * widest), ylim=(len(rows) - 0.5, -0.5))
     axes.set_title(title, fontsize=10)
 
