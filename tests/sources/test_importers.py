@@ -135,6 +135,11 @@ def test_an_unknown_layout_is_not_guessed(tmp_path, text):
         read(write(tmp_path / "file", text))
 
 
+def test_a_name_is_one_concept_however_it_is_typed(tmp_path):
+    rows = "from,relation,to\nGouty arthritis,p,HP:1\nGOUTY  ARTHRITIS.,p,HP:2\n"
+    assert said(tmp_path, rows) >= {f"local:gouty arthritis p HP:{n}" for n in (1, 2)}
+
+
 def test_a_bad_row_is_named_or_skipped(tmp_path, caplog):
     rows = "subject,predicate,object,negated\nHP:1,p,HP:2,\nHP:1,p,,\nHP:1,p,HP:3,maybe\n"
     file = write(tmp_path / "edges.csv", rows)

@@ -1,6 +1,7 @@
 """What every importer yields: statements in the vocabulary of the default profile."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -44,12 +45,18 @@ _CLASSES = {
 _REMEMBERED = 1 << 18
 
 
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split()).rstrip(".")
+
+
 @lru_cache(_REMEMBERED)
 def concept(text: str) -> str:
     """The IRI of an identifier or name. Raises ``ValueError`` if it can have none."""
     text = text.strip()
     if text.startswith("<") and text.endswith(">"):
         text = text[1:-1]
+    if ":" not in text:
+        text = _tidy(text).casefold()  # a name is one concept however it is typed
     if not text:
         raise ValueError("an identifier is missing")
     try:
@@ -66,7 +73,7 @@ def predicate(text: str) -> str:
         return _VOCABULARIES[prefix.lower()] + quote(code.strip().replace(" ", "_"), safe="")
     if is_iri(text.strip("<>")) or (colon and parse(text)):
         return concept(text)
-    return f"{BASE}predicate/{quote('_'.join(text.lower().split()), safe=':')}"
+    return f"{BASE}predicate/{quote(_tidy(text).lower().replace(' ', '_'), safe=':')}"
 
 
 def negation(iri: str) -> str:
@@ -84,6 +91,7 @@ def xref(iri: str, text: str) -> Iterator[Fact]:
 @lru_cache(1024)
 def type_of(text: str) -> tuple[str, str]:
     """The predicate and object that say a concept is of this UMLS type or Biolink class."""
+    text = _tidy(text)
     key = spelling_key(text)
     if not text.lower().startswith(("biolink:", BIOLINK)) and (kind := find_type(text)):
         return UMLS_TYPE, kind.iri

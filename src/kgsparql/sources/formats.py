@@ -67,7 +67,7 @@ def recognise(path: Path, *, skip_invalid: bool = False) -> Content:
 def importer(path: Path) -> Reader:
     """The reader of a file that isn't RDF."""
     start = next(read_blocks(path), b"")
-    if re.match(rb"\s*\{", start):
+    if re.match(rb"[\s\[]*\{", start):
         if re.search(rb'"graphs"\s*:', start):
             return read_obo_graphs
         if re.match(rb'\s*\{(?!\s*"(?:nodes|edges)")[^\n]*"(?:id|subject)"\s*:', start):
