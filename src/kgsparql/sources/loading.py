@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from urllib.parse import unquote, urlsplit
 
 import pyoxigraph as ox
 
@@ -94,7 +93,7 @@ def _next_sharer(sources: dict[str, Source], names: set[str]) -> Source | None:
 
 
 def _read_again(source: Source) -> Delivery:
-    paths = [Path(url2pathname(urlsplit(origin).path)) for origin in source.origins]
+    paths = [Path(unquote(urlsplit(origin).path)) for origin in source.origins]
     if not paths or tuple(sha256(path) for path in paths if path.is_file()) != source.checksums:
         raise InputError(
             f"This would also empty a graph shared with the source {source.name}, whose files "

@@ -6,8 +6,7 @@ import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, urlsplit
-from urllib.request import url2pathname
+from urllib.parse import quote, unquote, urlsplit
 
 from kgsparql import progress
 from kgsparql.errors import InputError
@@ -47,7 +46,7 @@ class Download:
                         progressbar=False if bar.disable else bar, timeout=TIMEOUT_SECONDS
                     )
                 else:
-                    folder = url2pathname(urlsplit(host).path) if host[:5] == "file:" else host
+                    folder = unquote(urlsplit(host).path) if host[:5] == "file:" else host
                     url, downloader = str(Path(folder).expanduser() / self.path), _copy
                 cached = f"{self.sha256[:12]}-{name}"
                 where = cache_home() / "downloads"
