@@ -9,16 +9,6 @@ ADPKD = "C0085413"
 
 
 @pytest.fixture(scope="session")
-def example():
-    return kgsparql.open_example()
-
-
-@pytest.fixture(scope="session")
-def model(example):
-    return kgsparql.train(example)
-
-
-@pytest.fixture(scope="session")
 def hostile_file(tmp_path_factory):
     """The example's graph with hostile labels, and its drugs under IRIs that aren't standard."""
     text = (bundled("example") / "graph.trig").read_text()
@@ -39,21 +29,31 @@ def hostile_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def hostile_model(hostile_file):
-    return kgsparql.train(kgsparql.open_graph(hostile_file), bundled("example") / "reference.csv")
+def graph(hostile_file):
+    return kgsparql.open_graph(hostile_file)
 
 
 @pytest.fixture(scope="session")
-def rank_candidates(hostile_model):
+def reference():
+    return bundled("example") / "reference.csv"
+
+
+@pytest.fixture(scope="session")
+def model(graph, reference):
+    return kgsparql.train(graph, reference)
+
+
+@pytest.fixture(scope="session")
+def rank_candidates(model):
     """Ranks the example's candidates for ADPKD on a graph. One of them gets no score."""
 
     def rank(graph, **options):
         options = {"candidates": bundled("example") / "candidates.csv", **options}
-        return kgsparql.rank(graph, ADPKD, hostile_model, kgsparql.Options(**options))
+        return kgsparql.rank(graph, ADPKD, model, kgsparql.Options(**options))
 
     return rank
 
 
 @pytest.fixture(scope="session")
-def ranking(hostile_file, rank_candidates):
-    return rank_candidates(kgsparql.open_graph(hostile_file))
+def ranking(graph, rank_candidates):
+    return rank_candidates(graph)

@@ -144,15 +144,17 @@ def test_iris_follow_the_results_and_not_the_time(ranking):
     assert run_of(replace(ranking, evidence={})) != run_of(ranking)
 
 
-def test_iris_are_equal_between_processes_and_under_the_base(tmp_path, example, model):
+def test_iris_are_equal_between_processes(tmp_path, hostile_file, ranking):
     base = "https://example.org/kg"
-    options = ["--example", "--top", 2, "--base", base, "-o", tmp_path / "out.nt"]
-    process = spawn("rank", "ADPKD", *options)
-    expected = run_of(kgsparql.rank(example, "ADPKD", model, kgsparql.Options(top=2)), base=base)
-    assert process.communicate() and process.returncode == 0
+    kgsparql.save_model(ranking.model, tmp_path / "model")
+    inputs = ["--graph", hostile_file, "--model", tmp_path / "model"]
+    inputs += ["--candidates", bundled("example") / "candidates.csv"]
+    process = spawn("rank", "ADPKD", *inputs, "--base", base, "-o", tmp_path / "out.nt")
+    _, notes = process.communicate()
+    assert process.returncode == 0, notes
     subjects = {quad.subject.value for quad in ox.parse(path=tmp_path / "out.nt")}
-    assert expected in subjects
-    assert all(subject.startswith(base + "/") for subject in subjects)
+    assert run_of(ranking, base=base) in subjects
+    assert subjects - set(ranking.iris.values()) == {s for s in subjects if s.startswith(base)}
 
 
 @pytest.mark.parametrize("base", ["", "example.org", "https://example.org/a b", "http://a/>"])

@@ -13,6 +13,7 @@ import kgsparql
 from kgsparql import output
 from kgsparql.errors import UsageError
 from kgsparql.output.report import notebook_html
+from kgsparql.sources.opening import EXAMPLE
 from tests.output import hostile
 from tests.support import REPODB, require, shared
 
@@ -68,9 +69,9 @@ def flagged(ranking):
 
 
 @pytest.fixture(scope="module")
-def evaluation(example):
-    design = kgsparql.Design(folds=2, shuffled=False, jobs=1)
-    return kgsparql.evaluate(example, None, design)
+def evaluation(graph, reference):
+    design = kgsparql.Design(classifiers=["cart"], folds=2, recall_at=[10], shuffled=False, jobs=1)
+    return kgsparql.evaluate(graph, reference, design)
 
 
 def names(page):
@@ -166,15 +167,15 @@ def test_the_page_reads_without_scripts(show, ranking):
     assert "not medical advice" in text and "carries no test" in text
 
 
-def test_several_diseases_with_an_evaluation(show, example, model, evaluation):
+def test_several_diseases_with_an_evaluation(show, graph, model, evaluation):
     tested = replace(model, evaluation=evaluation.table)
-    ranking = kgsparql.rank(example, ["ADPKD", "C0030567"], tested, kgsparql.Options(evidence=1))
-    page = show(ranking)
+    ranking = kgsparql.rank(graph, ["ADPKD", "C0030567"], tested, kgsparql.Options(evidence=1))
+    page = show(replace(ranking, run=replace(ranking.run, graph=EXAMPLE)))
     assert page.inner_text("h1") == "Drug candidates for 2 diseases"
     assert "model-written" in page.inner_text(".notice")
     figures = evaluation.table.set_index(["model", "metric"])["mean"]
-    for name in (model.scorer.method, "approval-count"):
-        assert f"{figures[name, 'recall@50']:.0%}" in page.inner_text("#trust")
+    for name in ("cart", "approval-count"):
+        assert f"{figures[name, 'recall@10']:.0%}" in page.inner_text("#trust")
     page.select_option("[name=disease]", index=1)
     second = scored(ranking).query("disease == 'UMLS:C0030567'")["drug_name"].tolist()
     assert names(page) == second[:20]
@@ -182,12 +183,12 @@ def test_several_diseases_with_an_evaluation(show, example, model, evaluation):
     assert names(page) == second
 
 
-def test_the_papers_method_and_a_ranking_with_no_score(show, example):
-    model = kgsparql.train(example, settings=kgsparql.Settings(classifier="cart"))
-    ranking = kgsparql.rank(example, "ADPKD", model)
+def test_the_papers_method_and_a_ranking_with_no_score(show, graph, reference):
+    model = kgsparql.train(graph, reference, kgsparql.Settings(classifier="cart"))
+    ranking = kgsparql.rank(graph, "ADPKD", model)
     page = show(one_row(ranking, "Tolvaptan"))
     assert "Predicted class" in page.inner_text(".card")
-    assert "Through AVPR2" in page.inner_text(".card")
+    assert "Through =1+1" in page.inner_text(".card")
     page = show(replace(ranking, table=ranking.table[-1:]))
     assert "No candidate could be scored" in page.inner_text("#ranking")
 
@@ -226,6 +227,6 @@ def test_the_report_of_a_whole_pool_is_small(show, open_store, tmp_path):
         page = show(kgsparql.rank(graph, "C0030567", kgsparql.train(graph, shared(REPODB))))
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
     assert page.locator("[data-row]").count() > 1400
-    page.fill("[name=search]", "levodopa")
+    page.fill("[name=search]", "amantadine")
     page.locator("[data-row]:visible button").first.click()
     assert page.locator(".card .node").count() > 2

@@ -10,7 +10,6 @@ import kgsparql
 from kgsparql import output
 from kgsparql.concepts.identifiers import local_name
 from kgsparql.concepts.vocabulary import SOURCE
-from kgsparql.files import bundled
 from tests import servers
 from tests.support import ROOT, cli
 
@@ -161,12 +160,11 @@ def test_a_store_without_runs():
     assert "No runs are stored" in cli("runs", "list", "--example").stdout
 
 
-def test_a_served_store_joins_with_a_second_endpoint(tmp_path, example, model):
+def test_a_served_store_joins_with_a_second_endpoint(tmp_path, hostile_file, ranking):
     """Runs the query of the docs' section on SERVICE."""
-    ranking = kgsparql.rank(example, "ADPKD", model, kgsparql.Options(top=3))
     best = drugs(ranking)[0]
     (tmp_path / "stock.ttl").write_text(f"<{best}> <https://example.org/stock/vials> 12 .")
-    kgsparql.load([bundled("example") / "graph.trig"], tmp_path / "db")
+    kgsparql.load([hostile_file], tmp_path / "db")
     with kgsparql.open_store(tmp_path / "db") as graph:
         output.write_back(ranking, graph)
     page = (ROOT / "docs" / "linked-data.md").read_text()

@@ -22,9 +22,9 @@ from kgsparql.ranking.results import Ranking
 _WIDTH, _ROW, _TOP, _LINE = 10.0, 0.56, 0.75, 0.19
 _LANES: dict[Lane, tuple[float, float]] = {
     "drug": (0.1, 1.3),
-    "near": (2.8, 4.3),
-    "between": (3.9, 6.1),
-    "far": (5.7, 7.2),
+    "near": (2.7, 4.5),
+    "between": (3.7, 6.3),
+    "far": (5.5, 7.3),
     "disease": (8.7, 9.9),
 }
 _BEND = 0.5
@@ -62,6 +62,8 @@ def _draw_link(axes: Axes, link: Link, heights: dict[Node, float], fans_out: boo
     if (link.left.lane, link.right.lane) == ("drug", "disease"):
         level = _TOP + _ROW / 2
     start, end = x1 + _BEND * (level != y1), x2 - _BEND * (level != y2)
+    if not link.edges and link.left.lane == "near":
+        start, end, level = x2, x2, y2
     out, back = (x1 + start) / 2, (end + x2) / 2
     points = [(x1, y1), (out, y1), (out, level), (start, level)]
     points += [(end, level), (back, level), (back, y2), (x2, y2)]
@@ -89,7 +91,7 @@ def _draw_node(axes: Axes, node: Node, y: float) -> None:
     end, colour = node.lane in ("drug", "disease"), COLOURS[node.group]
     letters = int((right - left) * (11.5 if end else 15))
     label = _wrapped(node.label, letters, 5 if end else 2)
-    caption = _wrapped(node.caption, int(letters * 1.25), 1)
+    caption = _wrapped(node.caption, int(letters * 1.4), 1)
     height = (0.15 if end else 0.125) * (label.count("\n") + 1) + 0.11 * bool(caption) + 0.13
     box = FancyBboxPatch(
         (left, y - height / 2), right - left, height, "round,pad=0,rounding_size=.05"
@@ -122,7 +124,7 @@ def _draw(ranking: Ranking) -> Figure:
     notes = [wording.remarks(row), wording.caveat(row)]
     key = [("Fall", "Evidence, and how far the score falls without it")]
     key += [(wording.figure(p.fall), wording.summary(ranking, drug, p)) for p in pieces]
-    key += [("", note) for note in notes if note]
+    key += [("Note", note) for note in notes if note]
     height = bottom + 0.95 + _LINE * len(key)
 
     figure = Figure(figsize=(_WIDTH, height))

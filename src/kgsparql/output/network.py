@@ -85,7 +85,7 @@ class Network:
         if case is None:
             lanes: tuple[Lane, ...] = ("between",) if len(piece.via) == 1 else ("near", "far")
             return [[self._node(iri, lane)] for iri, lane in zip(piece.via, lanes, strict=False)]
-        of_drug, of_disease = wording.likenesses(drug, piece)
+        of_drug, of_disease = wording.likenesses(drug, case, piece)
         if case.drug == drug:
             caption = "an approved use" if case.approved else "a stopped trial"
             other = self._node(case.disease, "near" if of_disease else "between", caption)

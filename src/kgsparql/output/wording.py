@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from kgsparql.concepts.identifiers import compact, local_name
-from kgsparql.methods.scorer import Edge, Evidence
+from kgsparql.methods.scorer import Edge, Evidence, Precedent
 from kgsparql.ranking.results import Concept, Ranking
 
 # Control characters, line separators, and the marks that reorder the text after them.
@@ -105,12 +105,16 @@ def statements(ranking: Ranking, edges: Iterable[Edge]) -> list[Statement]:
     ]
 
 
-def likenesses(drug: str, piece: Evidence) -> tuple[list[str], list[str]]:
-    """What a precedent's drug shares with this drug, and what its disease shares with this one."""
-    ends = {
-        end for e in piece.edges if drug in (e.subject, e.object) for end in (e.subject, e.object)
-    }
-    return [iri for iri in piece.via if iri in ends], [iri for iri in piece.via if iri not in ends]
+def likenesses(drug: str, case: Precedent, piece: Evidence) -> tuple[list[str], list[str]]:
+    """What a precedent's drug shares with this drug, and what its disease shares with this one.
+
+    Two diseases that are linked directly need nothing else in common.
+    """
+    pairs = ((edge.subject, edge.object) for edge in piece.edges)
+    ends = {end for pair in pairs if drug in pair for end in pair}
+    of_drug = [iri for iri in piece.via if iri in ends and iri != case.drug]
+    of_disease = [iri for iri in piece.via if iri not in ends]
+    return of_drug, [] if case.disease in of_disease else of_disease
 
 
 def summary(ranking: Ranking, drug: str, piece: Evidence) -> str:
@@ -119,12 +123,15 @@ def summary(ranking: Ranking, drug: str, piece: Evidence) -> str:
     if case is None:
         via = [name(ranking, iri) for iri in piece.via]
         return "Through " + ", then ".join(via) if via else "Direct link"
-    of_drug, of_disease = (
-        shared and f" (shares {' and '.join(name(ranking, iri) for iri in shared)})"
-        for shared in likenesses(drug, piece)
-    )
+
+    def alike(iri: str, shared: list[str]) -> str:
+        if shared:
+            return f"{name(ranking, iri)} (shares {' and '.join(name(ranking, i) for i in shared)})"
+        return name(ranking, iri) + " (directly related)" * (iri in piece.via)
+
+    of_drug, of_disease = likenesses(drug, case, piece)
     outcome = "approved" if case.approved else "stopped in a trial"
-    ending = f"{outcome} for {name(ranking, case.disease)}{of_disease or ''}"
     if case.drug == drug:
-        return ending[0].upper() + ending[1:]
-    return f"A similar drug, {name(ranking, case.drug)}{of_drug or ''}, was {ending}"
+        return f"{outcome.capitalize()} for {alike(case.disease, of_disease)}"
+    similar = alike(case.drug, of_drug)
+    return f"A similar drug, {similar}, was {outcome} for {alike(case.disease, of_disease)}"
