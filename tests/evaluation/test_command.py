@@ -11,6 +11,7 @@ from tests.support import cli
 QUICK = ("--classifier", "naive-bayes", "--folds", 2, "--jobs", 1)
 
 
+@pytest.mark.slow
 def test_the_forest_goes_to_the_terminal_a_table_and_pictures(features_file, tmp_path):
     outputs = [word for name in ("e.csv", "e.svg") for word in ("-o", tmp_path / name)]
     options = ("--split", "pair", "--folds", 2, "--jobs", 1, "--plots", tmp_path / "plots")
@@ -43,6 +44,7 @@ def test_unseen_diseases_are_the_default(graph_file, reference_file):
     assert "recall@50" in result.stdout
 
 
+@pytest.mark.slow
 def test_a_second_feature_table_as_the_test_set(features_file, tmp_path):
     table = pd.read_csv(features_file)
     table[:200].to_csv(tmp_path / "old.csv", index=False)

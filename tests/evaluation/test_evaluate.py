@@ -146,6 +146,7 @@ def test_cancers_apart_and_at_the_others_balance(graph, reference):
     assert evaluate(graph, reference, replace(design, non_cancers=others)).table.equals(typed.table)
 
 
+@pytest.mark.slow
 def test_a_subset_too_small_to_measure_is_named_and_left_out(graph, reference):
     found = evaluate(graph, reference, replace(QUICK, cancers=["C0000000"]))
     assert "disease:cancers" not in found.verdicts
@@ -162,6 +163,7 @@ def test_a_test_set_loses_its_training_pairs(graph, reference, evaluation):
     np.testing.assert_allclose(as_a_test[["score", "rank"]], as_a_fold[["score", "rank"]])
 
 
+@pytest.mark.slow
 def test_a_test_set_of_approvals_is_ranked_without_the_known_ones(graph, reference):
     new = reference.groupby("disease").tail(1)
     found = evaluate(graph, reference.drop(new.index), replace(QUICK, test=new))
@@ -210,6 +212,7 @@ def test_data_that_cannot_answer_is_explained(graph, reference, rows, changes, m
         evaluate(graph, reference.query(rows), replace(QUICK, **changes))
 
 
+@pytest.mark.slow
 def test_the_fold_column_may_have_any_name(graph, reference, evaluation):
     known = reference.rename(columns={"fold": "Family"}).assign(cancer="unknown")
     found = evaluate(graph, known, replace(GIVEN, fold_column="family"))
@@ -236,6 +239,7 @@ def test_the_verdict_follows_the_standings(evaluation, standings, claim):
     assert claim in verdict(table, "disease")
 
 
+@pytest.mark.slow
 def test_a_lookup_that_knows_better_puts_the_model_behind(graph, reference):
     status = np.where(reference["drug"] < "DB00060", "Approved", "Terminated")
     sentence = evaluate(graph, reference.assign(status=status), QUICK).verdicts["disease"]
@@ -253,6 +257,7 @@ def test_each_classifier_learns_from_its_recipe():
         assert (called == approved[80:]).mean() > 0.8, name
 
 
+@pytest.mark.slow
 def test_a_users_own_classifier(features_file):
     tree = DecisionTreeClassifier(max_depth=2)
     found = evaluate_features(features_file, replace(QUICK, classifiers=[tree]))

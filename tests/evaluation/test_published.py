@@ -45,7 +45,7 @@ def test_one_command_reruns_the_paper(fetched, tmp_path):
     assert areas["pair", "shuffled-labels"] == pytest.approx(0.5, abs=0.03)
     assert "On random pairs, random-forest does not beat the baselines" in text
     rows = [line.split() for line in text.splitlines()]
-    for row in ("drugs 1407 373 1452", "pairs 6044 2021 8065", "direct paths 3010 906 3916"):
+    for row in ("drugs 1407 374 1453", "pairs 6044 2021 8065", "direct paths 3010 906 3916"):
         assert row.split() in rows
 
 

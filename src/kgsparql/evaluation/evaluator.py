@@ -25,7 +25,7 @@ from kgsparql.progress import log
 
 DEFAULTS = Design()
 # Chance looks the same with any number of trees, and trees grown on noise are the slowest.
-_SHUFFLED_TREES = 10
+_SHUFFLED_TREES = 5
 _PREDICTIONS = ["split", "model", "repeat", "fold", "drug", "disease", "approved"]
 
 
