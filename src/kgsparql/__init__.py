@@ -21,6 +21,7 @@ _HOMES = {
     "sources.opening": ["open_endpoint", "open_example", "open_graph", "open_store"],
     "methods.model": ["Model"],
     "methods.model_file": ["load_model", "save_model"],
+    "ranking.explanation": ["explain"],
     "ranking.feature_table": ["features"],
     "ranking.ranker": ["Options", "rank"],
     "ranking.results": ["Ranking"],

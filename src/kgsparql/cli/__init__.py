@@ -17,6 +17,7 @@ COMMANDS = (
     "inspect",
     "search",
     "rank",
+    "explain",
     "train",
     "evaluate",
     "features",

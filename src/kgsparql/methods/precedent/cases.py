@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -84,11 +83,6 @@ class Cases:
             similar_drugs=Similarity(links.by_predicate(drugs, predicates), DRUG_NEIGHBOURS),
             similar_diseases=Similarity(disease_views(links, diseases), DISEASE_NEIGHBOURS),
         )
-
-    @cached_property
-    def tested(self) -> Matrix:
-        """The pairs that have either outcome."""
-        return ordered(self.approved + self.terminated)
 
     def state(self) -> State:
         """Names, marks and counts; every weight follows from them."""

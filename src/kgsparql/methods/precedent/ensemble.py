@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, log_expit, logit
 
 from kgsparql.errors import InputError
 from kgsparql.methods.estimators import Fitted
@@ -17,13 +18,13 @@ from kgsparql.methods.precedent.routes import Diseases, Drugs, routes
 from kgsparql.methods.scorer import State
 
 MEMBERS = 5
-PAIRS_AT_ONCE = 200_000
+_PAIRS_AT_ONCE = 100_000
 _HIDDEN_SHARE = 0.15
 # How many untested drugs are drawn for each disease: evenly, and by their support.
 _EVEN_DRAWS, _HARD_DRAWS = 12, 25
 # The weight of all untested drugs of a disease, where its only approved drug has 1.
 _UNTESTED_WEIGHT = 28
-_RELEVANCE_POWER, _OUTCOME_POWER, _SUPPORT_POWER = 0.3, 1.6, 0.03
+_SUPPORT_POWER = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,10 @@ class Examples:
     weight: Floats
 
 
-def chunks(diseases: Sequence[str], drugs: int) -> Iterator[slice]:
+def chunks(cases: Cases, diseases: int, drugs: int) -> Iterator[slice]:
     """As many diseases at a time as keeps memory small."""
-    step = max(1, PAIRS_AT_ONCE // max(drugs, 1))
-    return (slice(start, start + step) for start in range(0, len(diseases), step))
+    step = max(1, _PAIRS_AT_ONCE // max(drugs, *cases.approved.shape))
+    return (slice(start, start + step) for start in range(0, diseases, step))
 
 
 def draw_examples(
@@ -48,7 +49,7 @@ def draw_examples(
     """Each disease of the reference set, as if it were unseen."""
     names, size = cases.diseases.tolist(), len(cases.drugs)
     parts = []
-    for chunk in chunks(names, size):
+    for chunk in chunks(cases, len(names), size):
         hidden = random.random((len(names[chunk]), len(names))) < _HIDDEN_SHARE
         diseases = Diseases(cases, links, names[chunk], Matrix(hidden, dtype=np.float64))
         pairs = Pairs.of(routes(cases, drugs, diseases), drugs, diseases)
@@ -71,8 +72,8 @@ def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
     from threadpoolctl import threadpool_limits
 
     trees = HistGradientBoostingClassifier(
-        max_iter=60,
-        learning_rate=0.12,
+        max_iter=45,
+        learning_rate=0.15,
         max_leaf_nodes=16,
         l2_regularization=5,
         max_features=0.3,
@@ -122,23 +123,23 @@ class Member:
 
 
 class Votes:
-    """What each member makes of some pairs, a row per member."""
+    """What each member makes of some pairs, as log odds with a row per member."""
 
     def __init__(self, members: Sequence[Member], pairs: Pairs) -> None:
         rows = pairs.features()
-        self.relevance = np.array([member.relevance.probability(rows) for member in members])
-        self.outcome = np.array(
-            [m.outcome.probability(rows) if m.outcome else np.ones(len(rows)) for m in members]
-        )
-        # It orders what the trees can't tell apart, as in a small reference set.
-        support = pairs.support() + 1e-5
-        self.scores: Floats = (
-            self.relevance**_RELEVANCE_POWER
-            * self.outcome**_OUTCOME_POWER
-            * (support / (1 + support)) ** _SUPPORT_POWER
-        )
+        self.relevance = np.array([_log_odds(member.relevance, rows) for member in members])
+        self.outcome = np.array([_log_odds(member.outcome, rows) for member in members])
+        # Support orders what the trees can't tell apart, as in a small reference set.
+        support = _SUPPORT_POWER * np.log(pairs.support() + 1e-5)
+        self.score: Floats = log_expit(self.relevance) + self.outcome + support
 
 
-def mean(rows: Floats) -> Floats:
-    """The mean over members, added in one order however many pairs there are."""
-    return np.asarray(sum(rows) / len(rows))
+def _log_odds(model: Fitted | None, rows: NDArray[np.float32]) -> Floats:
+    if model is None:
+        return np.zeros(len(rows))
+    return np.asarray(logit(model.probability(rows).clip(1e-12, 1 - 1e-12)))
+
+
+def pooled(log_odds: Floats) -> Floats:
+    """The members' mean, from 0 to 1. It is added up in one order however many pairs there are."""
+    return np.asarray(expit(sum(log_odds) / len(log_odds)))

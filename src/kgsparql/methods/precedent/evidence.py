@@ -13,19 +13,10 @@ from kgsparql.methods.precedent.matrices import Floats, Indices, Matrix, largest
 from kgsparql.methods.precedent.routes import Diseases, Drugs, Kind, Route
 from kgsparql.methods.precedent.similarity import Similarity
 from kgsparql.methods.scorer import Evidence, Precedent
-from kgsparql.methods.statements import statements
 
 # The routes whose largest terms are tried. Every piece of evidence is a term of one of them.
-_TRIED = (
-    "direct",
-    "paths",
-    "approved nearby",
-    "approved history",
-    "approved nearby of similar",
-    "terminated nearby",
-    "terminated history",
-    "terminated nearby of similar",
-)
+_FOR = ("direct", "paths", "approved nearby", "approved history", "approved nearby of similar")
+_AGAINST = ("terminated nearby", "terminated history", "terminated nearby of similar")
 # How many shared concepts are named for each likeness.
 _SHARED = 2
 
@@ -48,7 +39,9 @@ def _entries(matrix: Matrix, rows: Indices, columns: Indices) -> Floats:
 
 def candidates(routes: Mapping[str, Route], limit: int) -> pd.DataFrame:
     """The pieces worth trying: a ``drug``, and a ``row`` and ``column`` of some ``kind``."""
-    found = pd.concat(_largest_terms(routes[name], limit) for name in _TRIED)
+    # What speaks against a drug comes last, so a short list seldom has room for it.
+    limits = dict.fromkeys(_FOR, limit) | dict.fromkeys(_AGAINST, 1 + limit // 6)
+    found = pd.concat(_largest_terms(routes[name], count) for name, count in limits.items())
     return found.drop_duplicates(ignore_index=True)
 
 
@@ -70,7 +63,7 @@ def terms(routes: Mapping[str, Route], pieces: pd.DataFrame) -> dict[str, Floats
 def weigh(
     routes: Mapping[str, Route], pairs: Pairs, score: Callable[[Pairs], Floats], limit: int
 ) -> pd.DataFrame:
-    """Each drug's best pieces, with their ``fall``. Without its last piece, all of a score falls."""
+    """Each drug's best pieces and their ``fall``. A score falls whole with its last piece."""
     pieces = candidates(routes, limit)
     drugs = pieces["drug"].to_numpy()
     whole = score(pairs)[drugs]
@@ -109,7 +102,7 @@ class Describer:
                 steps = [(disease, drugs[drug])]
             drafts.append((drug, fall, via, steps, precedent))
 
-        edges = statements(self.links.hoods, (step for draft in drafts for step in draft[3]))
+        edges = self.links.statements(step for draft in drafts for step in draft[3])
         found: list[list[Evidence]] = [[] for _ in drugs]
         for drug, fall, via, steps, precedent in drafts:
             stated = dict.fromkeys(edge for step in steps for edge in edges.get(step, ()))

@@ -69,5 +69,5 @@ class Pairs:
             sums[f"approved nearby{whose}"] / (sums[f"approved history{whose}"] + 1)
             for whose in ("", " of similar")
         ]
-        columns = np.array([*sums.values(), *odds, *focus, self.support(), *self.traits])
-        return np.asarray(np.rint(2 * np.log2(columns + 2**-18)).T, dtype=np.float32, order="C")
+        columns = [*sums.values(), *odds, *focus, self.support(), *self.traits]
+        return np.rint(2 * np.log2(np.array(columns, dtype=np.float32) + np.float32(2**-18))).T

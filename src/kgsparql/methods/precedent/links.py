@@ -1,17 +1,18 @@
 """Neighbourhoods as matrices, with a column per concept. The leak guard is here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
-from kgsparql.methods.precedent.matrices import Matrix, marks, ordered, scaled
+from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods, Role
+from kgsparql.methods.precedent.matrices import Indices, Matrix, marks, ordered, scaled
+from kgsparql.methods.scorer import Edge
+from kgsparql.methods.statements import Step, statements
 
 ANCESTOR_DEPTH = 4
-# The first two restate the answers, and the third says that there is no link.
-_IGNORED = (Role.TREATMENT, Role.TRIAL, Role.NEGATED)
 
 
 class Links:
@@ -28,15 +29,27 @@ class Links:
         diseases: Sequence[str],
         known: "pd.Index[str]",
     ) -> None:
-        self.hoods = hoods.around([*drugs, *diseases]).without(*_IGNORED)
+        self.hoods = hoods
         self._ancestors = {disease: self._above(disease) for disease in diseases}
-        codes = self.hoods.edges["neighbour"].cat.codes
-        used = hoods.neighbours[np.bincount(codes, minlength=len(hoods.neighbours)) > 0]
+        # Some edges restate the answers, and a negated one says that there is no link.
+        ignored = hoods.has_role(*ANSWER_ROLES, Role.NEGATED)
+        usable = np.flatnonzero(hoods.edges["concept"].isin({*drugs, *diseases}) & ~ignored)
+        ends, neighbours = (hoods.edges[end].cat for end in ("concept", "neighbour"))
+        # The spare last row is the empty neighbourhood, which index -1 selects.
+        shape = len(ends.categories) + 1, len(hoods.edges)
+        self._edges_of = marks(ends.codes.to_numpy()[usable], usable, shape)
+
+        used = hoods.neighbours[np.flatnonzero(np.bincount(neighbours.codes.to_numpy()[usable]))]
         others = pd.Index(list({*drugs, *diseases}.union(*self._ancestors.values())), dtype=str)
         present = used.astype(str).append(others)
         self.concepts = known.append(present[known.get_indexer(present) < 0].unique().sort_values())
-        self._column = self.concepts.get_indexer(hoods.neighbours)
+        self._column = self.concepts.get_indexer(hoods.neighbours)[neighbours.codes]
         self._open = 1.0 - self.concepts.isin(hoods.blocked)
+
+    def statements(self, steps: Iterable[Step]) -> dict[Step, tuple[Edge, ...]]:
+        """The usable edges of each step from an end to a neighbour."""
+        usable = replace(self.hoods, edges=self.hoods.edges.iloc[self._edges_of.indices])
+        return statements(usable, steps)
 
     def _above(self, disease: str) -> set[str]:
         found, level = set[str](), {disease}
@@ -45,9 +58,18 @@ class Links:
             found |= level
         return found - {disease}
 
-    def _adjacency(self, hoods: Neighbourhoods, ends: Sequence[str]) -> Matrix:
-        found = hoods.adjacency(ends).tocoo()
-        return marks(found.row, self._column[found.col], (len(ends), len(self.concepts)))
+    def _edges(self, ends: Sequence[str]) -> tuple[Indices, Indices]:
+        """For each usable edge of these ends, the positions of its end and of itself."""
+        rows = self.hoods.edges["concept"].cat.categories.get_indexer(pd.Index(ends))
+        found = self._edges_of[rows].tocoo()
+        return found.row, found.col
+
+    def _adjacency(self, ends: Sequence[str], *masks: ArrayLike) -> list[Matrix]:
+        """For each selection of the edges, a row per end with a 1 for each neighbour."""
+        rows, edges = self._edges(ends)
+        shape = len(ends), len(self.concepts)
+        selections = (np.broadcast_to(mask, self._column.shape)[edges] for mask in masks)
+        return [marks(rows[kept], self._column[edges[kept]], shape) for kept in selections]
 
     def selves(self, ends: Sequence[str]) -> Matrix:
         """Each end's own column."""
@@ -56,20 +78,19 @@ class Links:
 
     def neighbours(self, ends: Sequence[str]) -> Matrix:
         """The neighbours of each end that may serve as intermediates."""
-        return scaled(self._adjacency(self.hoods, ends), columns=self._open)
+        return scaled(self._adjacency(ends, True)[0], columns=self._open)
 
     def by_predicate(self, ends: Sequence[str], predicates: Sequence[str]) -> list[Matrix]:
         """The same, for each of these predicates, then for all others together."""
-        edges = self.hoods.edges
-        masks = [edges["predicate"].isin([predicate]) for predicate in predicates]
-        masks.append(~edges["predicate"].isin(predicates))
-        parts = (self._adjacency(replace(self.hoods, edges=edges[mask]), ends) for mask in masks)
+        column = self.hoods.edges["predicate"].cat
+        view = pd.Index(predicates).get_indexer(column.categories).astype(np.int8)[column.codes]
+        parts = self._adjacency(ends, *(view == n for n in (*range(len(predicates)), -1)))
         return [scaled(part, columns=self._open) for part in parts]
 
     def direct(self, diseases: Sequence[str]) -> Matrix:
         """Each disease's neighbours, but for the drugs that only cause it or are unsafe in it."""
-        hoods = self.hoods.around(diseases).without(Role.SIDE_EFFECT, Role.CONTRAINDICATION)
-        return self._adjacency(hoods, diseases)
+        adverse = self.hoods.has_role(Role.SIDE_EFFECT, Role.CONTRAINDICATION)
+        return self._adjacency(diseases, ~adverse)[0]
 
     def lineage(self, diseases: Sequence[str]) -> Matrix:
         """Each disease and its ancestors."""
@@ -81,6 +102,6 @@ class Links:
 
     def commonest_predicates(self, ends: Sequence[str], limit: int) -> list[str]:
         """The predicates that most of these ends have."""
-        uses = self.hoods.around(ends).edges[["concept", "predicate"]].drop_duplicates()
-        counts = uses["predicate"].astype(str).value_counts().sort_index()
+        uses = self.hoods.edges.iloc[self._edges(ends)[1]][["concept", "predicate"]]
+        counts = uses.drop_duplicates()["predicate"].astype(str).value_counts().sort_index()
         return list(counts.sort_values(ascending=False, kind="stable").index[:limit])

@@ -6,6 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from kgsparql.methods.precedent.cases import Cases, disease_views
@@ -47,8 +48,11 @@ class Route:
 
     def sums(self) -> Floats:
         """A row per disease and a column per drug."""
-        sums: Floats = (ordered(self.diseases @ self.pieces) @ self.drugs.T).toarray()
-        return sums
+        reach = (self.diseases @ self.pieces).T
+        # Most drugs have some precedent, and few concepts are next to any one disease.
+        if self.kind is Kind.PRECEDENT:
+            return np.asarray(self.drugs @ reach.toarray()).T
+        return np.asarray((self.drugs @ reach).toarray()).T
 
 
 def _own(members: "pd.Index[str]", ends: Sequence[str]) -> Matrix:
@@ -92,6 +96,7 @@ class Diseases:
     def __init__(
         self, cases: Cases, links: Links, diseases: Sequence[str], hidden: Matrix | None = None
     ) -> None:
+        self.selves = links.selves(diseases)
         self.direct = links.direct(diseases)
         self.neighbours = links.neighbours(diseases)
         views = disease_views(links, diseases)
@@ -115,6 +120,12 @@ class Diseases:
                 *map(row_sums, (*views, *by_predicate)),
             ]
         )
+
+
+def comparable(drugs: Drugs, diseases: Diseases) -> NDArray[np.bool_]:
+    """The pairs of two different concepts whose disease the graph describes."""
+    different = (diseases.selves @ drugs.selves.T).toarray() == 0
+    return np.asarray(different & diseases.has_edges[:, None])
 
 
 def routes(cases: Cases, drugs: Drugs, diseases: Diseases) -> dict[str, Route]:

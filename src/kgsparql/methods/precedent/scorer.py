@@ -7,15 +7,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from kgsparql.graph.neighbourhoods import Neighbourhoods
 from kgsparql.methods.precedent import ensemble, evidence
 from kgsparql.methods.precedent.cases import Cases
-from kgsparql.methods.precedent.ensemble import Member, Votes, mean
+from kgsparql.methods.precedent.ensemble import Member, Votes, pooled
 from kgsparql.methods.precedent.features import Pairs
 from kgsparql.methods.precedent.links import ANCESTOR_DEPTH, Links
 from kgsparql.methods.precedent.matrices import Floats
-from kgsparql.methods.precedent.routes import Diseases, Drugs, routes
+from kgsparql.methods.precedent.routes import Diseases, Drugs, comparable, routes
 from kgsparql.methods.scorer import Evidence, Scores, State
 from kgsparql.progress import bar
 
@@ -29,12 +30,12 @@ class PrecedentScorer:
     method: ClassVar[str] = "precedent"
     ancestor_depth: ClassVar[int] = ANCESTOR_DEPTH
     meanings: ClassVar[Mapping[str, str]] = {
-        "score": "Relevance and outcome in one figure. It orders the drugs for a disease, and is "
-        "not a chance of success.",
+        "score": "Relevance times the odds of the outcome, on a scale from 0 to 1. It orders the "
+        "drugs for a disease, and is not a chance of success.",
         "relevance": "How far the pair looks like an approved one rather than any drug taken at "
         "random, from 0 to 1.",
         "outcome": "The chance that the pair would be listed as Approved rather than Terminated, "
-        "if it were listed at all. Terminated often means poor recruitment, not a drug that failed.",
+        "if it were listed. Terminated often means poor recruitment, not a drug that failed.",
         "history_share": "The share of the score that is left without any path or precedent that "
         "ties the drug to this disease. That much rests on the drug's history, not on the graph.",
         "thin_evidence": "True where over half of the score rests on the drug's history.",
@@ -64,30 +65,31 @@ class PrecedentScorer:
         shape = len(diseases), len(drugs)
         score, relevance, outcome, share = np.full((4, *shape), np.nan)
         replicates = np.full((len(self.members), *shape), np.nan, dtype=np.float32)
-        for chunk in ensemble.chunks(diseases, len(drugs)):
+        for chunk in ensemble.chunks(self.cases, *shape):
             disease_side = Diseases(self.cases, links, diseases[chunk])
             pairs = Pairs.of(routes(self.cases, drug_side, disease_side), drug_side, disease_side)
-            scored = pairs.has_evidence().reshape(-1, len(drugs)) & disease_side.has_edges[:, None]
+            scored = comparable(drug_side, disease_side)
+            scored &= pairs.has_evidence().reshape(scored.shape)
             pairs = pairs.take(np.flatnonzero(scored))
             votes = Votes(self.members, pairs)
-            score[chunk][scored] = mean(votes.scores)
-            relevance[chunk][scored] = mean(votes.relevance)
-            outcome[chunk][scored] = mean(votes.outcome)
-            replicates[:, chunk][:, scored] = votes.scores
+            score[chunk][scored] = pooled(votes.score)
+            relevance[chunk][scored] = pooled(votes.relevance)
+            outcome[chunk][scored] = pooled(votes.outcome)
+            replicates[:, chunk][:, scored] = expit(votes.score)
             # One member is asked, since all would double the cost of every score.
             blind = Votes(self.members[:1], pairs.history_alone())
-            share[chunk][scored] = (blind.scores[0] / votes.scores[0]).clip(max=1)
+            share[chunk][scored] = (pooled(blind.score) / pooled(votes.score[:1])).clip(max=1)
         parts: dict[str, NDArray[Any]] = {
             "relevance": relevance,
             **({"outcome": outcome} if self.members[0].outcome else {}),
             "history_share": share,
-            "thin_evidence": ~(share <= THIN_SHARE),
+            "thin_evidence": share > THIN_SHARE,
         }
         return Scores(score, parts, replicates)
 
     def score_pairs(self, pairs: Pairs) -> Floats:
         """The scores that follow from the sums of some pairs; NaN where they hold no evidence."""
-        return np.where(pairs.has_evidence(), mean(Votes(self.members, pairs).scores), np.nan)
+        return np.where(pairs.has_evidence(), pooled(Votes(self.members, pairs).score), np.nan)
 
     def explain(
         self, hoods: Neighbourhoods, drugs: Sequence[str], disease: str, limit: int
@@ -95,10 +97,11 @@ class PrecedentScorer:
         """For each drug, up to ``limit`` pieces of evidence. A negative fall counts against it."""
         links = Links(hoods, drugs, [disease], self.cases.concepts)
         sides = Drugs(self.cases, links, drugs), Diseases(self.cases, links, [disease])
-        if not (limit and sides[1].has_edges[0]):
+        if not (limit and drugs):
             return [[] for _ in drugs]
         found = routes(self.cases, *sides)
         pieces = evidence.weigh(found, Pairs.of(found, *sides), self.score_pairs, limit)
+        pieces = pieces[comparable(*sides)[0, pieces["drug"]]]
         return evidence.Describer(self.cases, links, *sides).describe(pieces, drugs, disease)
 
     def state(self) -> State:
