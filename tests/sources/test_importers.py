@@ -125,6 +125,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, resave):
     "text",
     [
         "drug,gene,score\nDB00001,HGNC:1,0.5\n",
+        "id,name,subject,verb,object\n1,a,DB00001,binds,HGNC:1\n",
         "id,drug,gene\n1,DB00001,HGNC:1\n",
         "CHEBI:1\tMONDO:1\tbiolink:treats\n",
         '{"nodes": [{"id": "a"}], "edges": []}',

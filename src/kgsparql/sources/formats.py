@@ -30,7 +30,7 @@ _OPENINGS = {
     ox.RdfFormat.RDF_XML: rb"\s*<(?:[?!]|[\w:.-]+\s+[\w:]+\s*=)",
     ox.RdfFormat.N_QUADS: _COMMENTS + rb"(?:<[^\s>]+>|_:\S+) +(?:<[^\s>]+> +){3}\.",
     ox.RdfFormat.TRIG: _COMMENTS + rb"(?i:@?prefix\s+\S*:|@?base\s+<|<[^\s>]+> +[a<{]|_:\S+ +<)",
-    ox.RdfFormat.JSON_LD: rb'\s*[\[{](?s:.*?)"@(?:context|graph|id)"\s*:',
+    ox.RdfFormat.JSON_LD: rb'(?s)(?!.*"graphs"\s*:)\s*[\[{].*?"@(?:context|graph|id)"\s*:',
 }
 _TABLES = (
     importers.PRIMEKG,
@@ -76,8 +76,10 @@ def importer(path: Path) -> Reader:
     expected = dict.fromkeys(heading for kind in _TABLES for heading in kind.headings)
     with stream_table(path, expected=expected, headerless=guess_layout) as table:
         _, cells = next(table.rows, (0, []))
+    # Edges under an unknown heading may have an id and a name too, and must not pass for nodes.
+    has_ends = not {"object", "object_id", "target", "target_id", "tail"}.isdisjoint(table.header)
     for kind in _TABLES:
-        if kind.fits(table.header, cells):
+        if kind.fits(table.header, cells) and not (has_ends and kind is importers.NODES):
             return read_sssom if kind is SSSOM else kind.read
     raise InputError(
         f"Can't tell what {path} holds. Head a table of edges with subject, predicate and "
