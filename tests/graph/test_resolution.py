@@ -122,3 +122,14 @@ def test_subtypes_lend_their_edges_and_ancestors_stop_at_the_depth():
     assert graph.neighbourhoods([a], ancestors_of=[a], depth=2).parents == {a: (b,), b: (c,)}
     wide = graph.neighbourhoods([c], widened={c: graph.subtypes(c)})
     assert wide.neighbours.tolist() == [EX + "d", EX + "gene"]
+
+
+def test_types_tell_a_drug_from_its_namesake():
+    graph = graph_of(
+        """:g { :drug skos:altLabel "Progesterone" ; umls:hasSTY sty:T121 .
+        :level rdfs:label "progesterone" ; umls:hasSTY sty:T033 .
+        :gene rdfs:label "PKD1" ; umls:hasSTY sty:T028 }"""
+    )
+    assert graph.find("progesterone", "drug") == EX + "drug"
+    with pytest.raises(UnknownConceptError, match="no disease: the graph types it as Gene"):
+        graph.find("PKD1", "disease")

@@ -55,7 +55,7 @@ def rank(
     settings = ranker.Options(pool, block=options.blocked(block), **chosen)
     opened = graph.open()
     if drug:
-        opened.find(drug)
+        opened.find(drug, "drug")
         settings = replace(settings, candidates=[drug])
     if asked:
         ranker.find_diseases(opened, asked)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import pyoxigraph as ox
 
@@ -13,6 +14,14 @@ from kgsparql.concepts.vocabulary import KGS, SKOS
 from kgsparql.files import bundled
 
 CANCER = "Neoplastic Process"
+
+End = Literal["drug", "disease"]
+ENDS: tuple[End, End] = ("drug", "disease")
+# Listed by exclusion, since foods and vaccines are drugs, and anaesthesia is an indication.
+_NEVER = {
+    "drug": {"Anatomy", "Disorders", "Genes & Molecular Sequences", "Phenomena", "Physiology"},
+    "disease": {"Anatomy", "Chemicals & Drugs", "Genes & Molecular Sequences"},
+}
 
 
 @dataclass(frozen=True)
@@ -85,3 +94,9 @@ def group_of(types: Iterable[str]) -> str | None:
     """
     votes = Counter(_group_by_type()[name] for name in types if name in _group_by_type())
     return min(votes, key=lambda group: (-votes[group], group), default=None)
+
+
+def can_be(end: End, types: Iterable[str]) -> bool:
+    """Whether a concept with these types, or with none, may be a drug or a disease."""
+    groups = {group_of([name]) for name in types}
+    return not groups or not groups <= _NEVER[end]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -10,7 +11,8 @@ import pandas as pd
 from kgsparql.concepts.identifiers import is_iri
 from kgsparql.concepts.lens import Lens
 from kgsparql.concepts.mention import Mention
-from kgsparql.errors import UsageError
+from kgsparql.concepts.semantic_types import End, can_be
+from kgsparql.errors import UnknownConceptError, UsageError
 from kgsparql.files import StrPath
 from kgsparql.graph import edges, naming, resolution
 from kgsparql.graph.backend import Backend, Results
@@ -95,13 +97,26 @@ class KnowledgeGraph:
             self._lenses = {version: resolution.make_lens(self.runner, self._lens_pairs)}
         return self._lenses[version]
 
-    def resolve(self, mentions: Iterable[Mention]) -> Resolution:
-        """Find each mention's concept. One that fits several is a problem, never a guess."""
-        return resolution.resolve(self.runner, self.lens, mentions)
+    def resolve(self, mentions: Iterable[Mention], end: End | None = None) -> Resolution:
+        """Find each mention's concept. One that fits several is a problem, never a guess.
 
-    def find(self, text: str) -> str:
-        """The one concept with this name or identifier."""
-        return resolution.find(self.runner, self.lens, text)
+        With ``end``, a name means the drug or disease that has it rather than, say, a gene.
+        """
+        return resolution.resolve(self.runner, self.lens, mentions, partial(self._may_be, end))
+
+    def find(self, text: str, end: End | None = None) -> str:
+        """The one concept with this name or identifier. With ``end``, it must be able to be one."""
+        iri = resolution.find(self.runner, self.lens, text, partial(self._may_be, end))
+        if not self._may_be(end, {iri}):
+            raise UnknownConceptError(
+                f"{text!r} is no {end}: the graph types it as {'; '.join(self.types([iri])[iri])}. "
+                f"Look the {end} up with `kgsparql search`."
+            )
+        return iri
+
+    def _may_be(self, end: End | None, concepts: set[str]) -> set[str]:
+        types = self.types(concepts) if end else {}
+        return {iri for iri in concepts if end is None or can_be(end, types.get(iri, ()))}
 
     def names(self, concepts: Iterable[str]) -> dict[str, str]:
         """A label for each concept that has one."""

@@ -12,6 +12,8 @@ from kgsparql.graph.neighbourhoods import ANSWER_ROLES
 from kgsparql.graph.runner import Runner
 
 Matches = dict[str, set[str]]
+# Picks, from some concepts, those of the kind that is wanted.
+Keep = Callable[[set[str]], set[str]]
 
 
 def by_identifier(runner: Runner, texts: Iterable[str]) -> Matches:
@@ -66,21 +68,26 @@ def same_as(runner: Runner, concepts: Collection[str]) -> Matches:
     return found | {concept: found.get(concept, set()) | iris for concept, iris in spelt.items()}
 
 
-def by_name(runner: Runner, names: Iterable[str], *, scan: bool) -> Matches:
+def by_name(runner: Runner, names: Iterable[str], *, scan: bool, keep: Keep = set) -> Matches:
     """The IRIs for each name: by label or else by synonym, in any letter case.
 
     The usual spellings come from the index. Only with ``scan`` are all names read for the rest.
+    Concepts that ``keep`` passes over are a match only where no other has the name.
     """
     asked = set(names)
     found: Matches = {}
+    unkept: Matches = {}
     ways: list[tuple[str, Callable[[str], list[str]]]] = [("concepts-by-text", _letter_cases)]
     if scan and runner.profile.scan_names:
         ways.append(("concepts-by-name", lambda name: [name_key(name)]))
     for query, spell in ways:
         for properties in (runner.profile.labels, runner.profile.synonyms):
             keys = {name: spell(name) for name in asked if name not in found}
-            found |= _gather(keys, runner.values(query, _flat(keys.values()), *properties))
-    return found
+            hits = _gather(keys, runner.values(query, _flat(keys.values()), *properties))
+            kept = keep(set().union(*hits.values()))
+            found |= {name: iris & kept for name, iris in hits.items() if iris & kept}
+            unkept = hits | unkept
+    return unkept | found
 
 
 def name_key(name: str) -> str:

@@ -40,7 +40,7 @@ def own_iri(text: str) -> str:
 def make_lens(runner: Runner, pairs: Sequence[tuple[str, str]]) -> Lens:
     """The user's pairs of identifiers or names, together with the graph's own mappings."""
     texts = {text for pair in pairs for text in pair}
-    found = _matches(runner, texts)
+    found = _matches(runner, texts, set)
     names = sorted(text for text in texts if not is_identifier(text))
     for name in names:
         if len(found.get(name, ())) > 1:
@@ -53,18 +53,23 @@ def make_lens(runner: Runner, pairs: Sequence[tuple[str, str]]) -> Lens:
     return Lens(links, lambda concepts: lookup.same_as(runner, concepts))
 
 
-def resolve(runner: Runner, lens: Lens, mentions: Iterable[Mention]) -> Resolution:
+def resolve(
+    runner: Runner, lens: Lens, mentions: Iterable[Mention], keep: lookup.Keep
+) -> Resolution:
     """Find each mention's concept, by its text or else by the name beside it."""
     asked = set(mentions)
     texts = {mention.text for mention in asked}
-    matches = _matches(runner, texts)
+    matches = _matches(runner, texts, keep)
     absent = {text: own_iri(text) for text in texts - matches.keys() if is_identifier(text)}
     grouped = lens.heads(absent.values())
     matches |= {text: {iri} for text, iri in absent.items() if iri in grouped}
 
     spare = {mention for mention in asked if mention.name and mention.text not in matches}
-    named = lookup.by_name(runner, {mention.name for mention in spare}, scan=False)
-    by_name = {m: hits for m in spare if (hits := _compatible(m, named.get(m.name, ())))}
+    named = lookup.by_name(runner, {mention.name for mention in spare}, scan=False, keep=keep)
+    usable = keep(set().union(*named.values()))
+    by_name = {
+        m: hits for m in spare if (hits := _compatible(m, named.get(m.name, set()) & usable))
+    }
     # Last come IRIs with only treatment edges, so that loading those changes no other match.
     weak = lookup.by_own_iri(runner, absent.keys() - matches.keys())
     hits = {m: matches.get(m.text) or by_name.get(m) or weak.get(m.text, set()) for m in asked}
@@ -77,10 +82,10 @@ def resolve(runner: Runner, lens: Lens, mentions: Iterable[Mention]) -> Resoluti
     return Resolution(found, problems, frozenset(by_name.keys() & found.keys()))
 
 
-def find(runner: Runner, lens: Lens, text: str) -> str:
+def find(runner: Runner, lens: Lens, text: str, keep: lookup.Keep) -> str:
     """The one concept with this name or identifier, or an error that lists the choices."""
     mention = Mention(text.strip())
-    resolution = resolve(runner, lens, [mention])
+    resolution = resolve(runner, lens, [mention], keep)
     if mention in resolution.found:
         return resolution.found[mention]
     problem = resolution.problems[mention]
@@ -97,9 +102,9 @@ def find(runner: Runner, lens: Lens, text: str) -> str:
     raise UnknownConceptError(f"{text!r} is {problem}. {advice}")
 
 
-def _matches(runner: Runner, texts: set[str]) -> lookup.Matches:
+def _matches(runner: Runner, texts: set[str], keep: lookup.Keep) -> lookup.Matches:
     identifiers = set(filter(is_identifier, texts))
-    by_name = lookup.by_name(runner, texts - identifiers, scan=True)
+    by_name = lookup.by_name(runner, texts - identifiers, scan=True, keep=keep)
     return lookup.by_identifier(runner, identifiers) | by_name
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kgsparql.concepts.mention import Mention
+from kgsparql.concepts.semantic_types import ENDS
 from kgsparql.errors import InputError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.progress import log
 from kgsparql.ranking import unmapped
+from kgsparql.ranking.candidates import mentions_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +29,11 @@ class Located:
 def locate(graph: KnowledgeGraph, pairs: pd.DataFrame, name: str) -> Located:
     """Look up each distinct drug and disease once. Not a single pair found is an error."""
     iris, missing = {}, []
-    for role in ("drug", "disease"):
-        first = pairs.drop_duplicates(role)
-        mentions = list(map(Mention, first[role], first.get(f"{role}_name", [""] * len(first))))
-        resolution = graph.resolve(mentions)
+    for role in ENDS:
+        mentions = mentions_in(pairs, role)
+        resolution = graph.resolve(mentions, role)
         found = np.array([resolution.found.get(m, "") for m in mentions], dtype=object)
-        iris[role] = found[pd.Index(first[role]).get_indexer(pd.Index(pairs[role]))]
+        iris[role] = found[pd.factorize(pairs[role])[0]]
         missing += unmapped.rows(role, mentions, resolution)
         if by_name := len(resolution.by_name):
             log.info("%s: %d %ss were found by name, not by identifier.", name, by_name, role)

@@ -10,9 +10,10 @@ import pandas as pd
 from kgsparql import __version__
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.mention import Mention
-from kgsparql.concepts.semantic_types import group_of
+from kgsparql.concepts.semantic_types import can_be, group_of
 from kgsparql.errors import InputError, UnknownConceptError, UsageError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.resolution import Resolution
 from kgsparql.graph.source_list import described_sources
 from kgsparql.methods import registry
 from kgsparql.methods.counts import Paths
@@ -26,9 +27,9 @@ from kgsparql.ranking.feature_table import report_untyped
 from kgsparql.ranking.results import Concept, Ranking, Run
 from kgsparql.ranking.scoring import Job
 from kgsparql.ranking.suitability import check_suits
+from kgsparql.tables.pairs import STATUSES
 
 MAX_EXPLAINED_PAIRS = 100_000
-_STATUS_ORDER = ("Approved", "Terminated", "Suspended", "Withdrawn")
 
 
 @dataclass(frozen=True)
@@ -57,16 +58,20 @@ def find_diseases(graph: KnowledgeGraph, diseases: Iterable[str | Mention]) -> l
     mentions = [d if isinstance(d, Mention) else Mention(d.strip()) for d in diseases]
     if not mentions:
         raise UsageError("Name a disease, or give a list of them with --diseases.")
-    resolution = graph.resolve(mentions)
+    resolution = graph.resolve(mentions, "disease")
     missing = unmapped.rows("disease", mentions, resolution)
     if len(missing) == 1:
-        graph.find(missing[0][1])
+        graph.find(missing[0][1], "disease")
     if missing:
         lines = "".join(f"\n  {text} {name}: {reason}" for _, text, name, reason in missing[:50])
         raise UnknownConceptError(
             f"{len(missing)} diseases can't be ranked. Remove them, or look them up with "
             f"`kgsparql search`:{lines}"
         )
+    types = graph.types(resolution.found.values())
+    for mention, iri in resolution.found.items():
+        if not can_be("disease", types.get(iri, ())):
+            graph.find(mention.text, "disease")
     found = [disease for disease in to_candidates(graph, mentions, resolution) if disease.iri]
     for disease in [disease for disease in found if disease.note][:10]:
         log.info("%s (%s): %s.", disease.name, disease.identifier, disease.note)
@@ -76,8 +81,9 @@ def find_diseases(graph: KnowledgeGraph, diseases: Iterable[str | Mention]) -> l
 def reference_diseases(graph: KnowledgeGraph, model: Model) -> list[Mention]:
     """The diseases of a model's reference set that the graph has."""
     mentions = mentions_in(model.outcomes, "disease")
-    found = graph.resolve(mentions).found
-    return [mention for mention in mentions if mention in found]
+    found = graph.resolve(mentions, "disease").found
+    types = graph.types(found.values())
+    return [m for m in mentions if m in found and can_be("disease", types.get(found[m], ()))]
 
 
 def prepare(
@@ -89,7 +95,7 @@ def prepare(
         check_suits(model, graph)
     pool, tested = (mentions_in(model.outcomes, role) for role in ("drug", "disease"))
     asked = pool if options.candidates is None else listed(options.candidates, "drug")
-    resolution = graph.resolve([*asked, *pool, *tested])
+    resolution, tested_in = graph.resolve([*asked, *pool], "drug"), graph.resolve(tested, "disease")
     drugs = to_candidates(graph, asked, resolution)
     missing = unmapped.rows("candidate", asked, resolution)
     if not any(drug.iri for drug in drugs):
@@ -100,7 +106,7 @@ def prepare(
         )
     if options.candidates is not None:
         missing += unmapped.rows("reference drug", pool, resolution)
-    missing += unmapped.rows("reference disease", tested, resolution)
+    missing += unmapped.rows("reference disease", tested, tested_in)
 
     iris = [target.iri for target in targets]
     widened = {iri: graph.subtypes(iri) for iri in iris} if options.subtypes else None
@@ -122,14 +128,23 @@ def prepare(
     if merged := len(graph.lens.heads(hoods.neighbours)):
         log.info("%d neighbours each stand for several concepts that a lens merged.", merged)
 
-    by_text = {m.text: resolution.found.get(m) for m in (*pool, *tested)}
-    known: dict[str, dict[str, str]] = {}
-    for status in reversed(_STATUS_ORDER):
-        rows = model.outcomes[model.outcomes["status"] == status]
-        for drug, disease in zip(rows["drug"].tolist(), rows["disease"].tolist(), strict=True):
-            known.setdefault(by_text[disease] or "", {})[by_text[drug] or ""] = status
+    known = _known_outcomes(model.outcomes, resolution, tested_in)
     choices = options.top, options.new_only
     return Job(model.scorer, hoods, drugs, targets, known, *choices), unmapped.table(missing)
+
+
+def _known_outcomes(
+    outcomes: pd.DataFrame, drugs: Resolution, diseases: Resolution
+) -> dict[str, dict[str, str]]:
+    drug_of, disease_of = ({m.text: iri for m, iri in r.found.items()} for r in (drugs, diseases))
+    known: dict[str, dict[str, str]] = {}
+    # Where two rows prove to be one pair, the weightier status is written last.
+    for status in reversed(STATUSES):
+        rows = outcomes[outcomes["status"] == status]
+        for drug, disease in zip(rows["drug"].tolist(), rows["disease"].tolist(), strict=True):
+            if drug in drug_of and disease in disease_of:
+                known.setdefault(disease_of[disease], {})[drug_of[drug]] = status
+    return known
 
 
 def rank(

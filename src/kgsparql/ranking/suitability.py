@@ -31,5 +31,6 @@ def check_suits(model: Model, graph: KnowledgeGraph) -> None:
         raise ModelError(
             f"The model was trained on a graph unlike this one: {reason}. Its scores would be "
             "confident and meaningless. Train on this graph with --reference instead of --model, "
-            "or pass --allow-mismatch if you accept that."
+            "or pass --allow-mismatch if you accept that. If the graph should suit it, check the "
+            "profile with `kgsparql inspect`."
         )

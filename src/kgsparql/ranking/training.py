@@ -11,6 +11,7 @@ import pandas as pd
 from kgsparql import __version__, tables
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.mention import Mention
+from kgsparql.concepts.semantic_types import End
 from kgsparql.errors import InputError, UsageError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
@@ -177,11 +178,13 @@ def _left_out(
     without: Sequence[tuple[str, str]],
     graph: KnowledgeGraph | None,
 ) -> "pd.Series[bool]":
-    def spellings(role: str, text: str) -> set[str]:
+    def spellings(role: End, text: str) -> set[str]:
         texts = {compact(text)}
         if f"{role}_name" in named:
             texts.update(named[role][named[f"{role}_name"].str.lower() == text.strip().lower()])
-        return texts if graph is None else set(graph.resolve(map(Mention, texts)).found.values())
+        return (
+            texts if graph is None else set(graph.resolve(map(Mention, texts), role).found.values())
+        )
 
     chosen = pd.Series(False, index=pairs.index)
     for drug, disease in without:
