@@ -32,9 +32,13 @@ SAMPLES = {
 PARAMETERS = {
     "concepts-by-name": {**LABEL, "texts": ["tolvaptan", "sjögren症候群", "none"]},
     "concepts-by-text": {**LABEL, "texts": [*AWKWARD_NAMES, "none"]},
+    "default-graph": {},
     "intermediates": PAIR,
     "literals": CONCEPTS | LABEL,
     "mappings": CONCEPTS | {"property": "http://www.w3.org/2002/07/owl#sameAs"},
+    "neighbours": CONCEPTS,
+    "present": CONCEPTS,
+    "type-census": {},
     "parents": CONCEPTS | {"property": RDFS + "subClassOf"},
     "referrers": {"concepts": [EX + "parent"], "property": RDFS + "subClassOf"},
     "search": {**LABEL, "pattern": "kidney|SJÖG", "also": "."},
@@ -103,13 +107,22 @@ def answer(graph, name, values):
     return solutions.variables, [tuple(map(plain, row)) for row in solutions]
 
 
-@pytest.mark.parametrize("name", sorted(shipped_queries().keys() - SAMPLES.keys()))
-def test_every_shipped_query(store, remote, runs, name):
-    values = PARAMETERS.get(name, CONCEPTS | runs)
+def compare(store, remote, name, values):
     (columns, expected), (found_columns, found) = (answer(g, name, values) for g in (store, remote))
     assert bool(expected) == (name not in EMPTY)
     assert found_columns == columns
     assert len(found) == len(expected) and set(found) == set(expected)
+
+
+@pytest.mark.parametrize("name", PARAMETERS)
+def test_every_query_about_the_graph(store, remote, name):
+    compare(store, remote, name, PARAMETERS[name])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(shipped_queries().keys() - {*SAMPLES, *PARAMETERS}))
+def test_every_other_query_with_runs_written_back(store, remote, runs, name):
+    compare(store, remote, name, runs)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -168,6 +181,7 @@ def test_a_ranking_and_its_evidence(store, remote, model, runs):
     assert kgsparql.train(remote, REFERENCE).checksum == model.checksum
 
 
+@pytest.mark.slow
 def test_stored_runs(store, remote, server, runs):
     expected, found = (
         {(t.subject, t.predicate, plain(t.object)) for t in run_triples(graph, runs["run"])}
@@ -206,8 +220,15 @@ def test_from_chooses_the_graphs(virtuoso):
     assert len(backend.select(f"select ?s from <{EX}again> where {{ ?s ?p ?o }} # from here")) == 1
     assert len(backend.select(f"SELECT * FROM <{EX}wheel> {{ ?s ?p ?o }}")) == len(LINKS)
     assert not backend.query(f"ASK FROM <{EX}again> {{ ?s <{EX}links> ?o }}")
-    backend = kgsparql.open_endpoint(f"{virtuoso.url}?default-graph-uri={EX}again").backend
-    assert len(backend.select("SELECT * { ?s ?p ?o }")) == 1
+
+
+def test_a_graph_named_in_the_url_is_the_only_one_read(server):
+    url = f"{server.url}?default-graph-uri={EX}again"
+    graph = kgsparql.open_endpoint(url, update_url=server.update_url)
+    only = (EX + "hub", EX + "binds", EX + "name0", False, EX + "again")
+    assert edge_set(graph.neighbourhoods([EX + "hub"])) == {only}
+    for triples in ([ox.Triple(*map(ox.NamedNode, only[:3]))], []):
+        graph.backend.replace_graph(EX + "beside", triples)
 
 
 def test_blank_nodes_come_back_as_such(remote):

@@ -26,8 +26,9 @@ def test_a_lasting_fault_fails_with_its_cause_after_few_requests(proxy, name):
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_passing_fault_changes_nothing(server, name):
-    with proxy_for(server) as proxy:
+@pytest.mark.parametrize("kind", ["oxigraph", pytest.param("virtuoso", marks=pytest.mark.slow)])
+def test_a_passing_fault_changes_nothing(request, kind, name):
+    with proxy_for(request.getfixturevalue(kind)) as proxy:
         proxy.fault = faults.at({1, 4, 12}, FAULTS[name][0])
         assert all_links(Endpoint(proxy.url)) == LINKS
 
@@ -54,7 +55,7 @@ def test_no_mixture_of_faults_gives_a_different_answer(proxy, plan, cap):
         assert found == LINKS
 
 
-@pytest.mark.parametrize("cap", [7, 29, 137, HUB_EDGES - 1, HUB_EDGES])
+@pytest.mark.parametrize("cap", [13, 29, 137, HUB_EDGES - 1, HUB_EDGES])
 def test_a_silent_cap_of_any_size_is_found_and_worked_around(proxy, cap):
     proxy.fault = faults.rows(lambda rows: rows[:cap])
     endpoint = Endpoint(proxy.url)

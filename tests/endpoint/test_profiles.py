@@ -8,6 +8,7 @@ import pytest
 import kgsparql
 from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.vocabulary import BIOLINK
+from kgsparql.errors import InputError
 from kgsparql.graph.endpoint import Endpoint
 from kgsparql.graph.profile_file import load_profile
 from kgsparql.graph.treatments import stated_treatments
@@ -100,6 +101,7 @@ def test_a_profile_reads_the_same_links_names_and_types(opened, name, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_predictions_are_no_edges_under_any_graph_name(opened, kind):
     graph = opened("biolink", kind)
     ranking = kgsparql.rank(
@@ -162,6 +164,32 @@ def test_types_come_from_a_second_endpoint_which_gets_no_credentials(serve, tmp_
     assert not any("Authorization" in request.headers for request in medgen.requests)
 
 
+def test_medgen_is_enough_to_name_the_second_endpoint(tmp_path):
+    profile = load_profile(profile_file(tmp_path, 'types_endpoint = "medgen"'))
+    assert load_profile(profile.types_profile).endpoint == profile.types_endpoint != ""
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        (None, "There is no file"),
+        ("SELECT ?value ?concept { VALUES ?concept { ?_concepts_iri } }", "select .concept .value"),
+        ("SELECT ?concept ?value { ?concept a ?value }", "same batch"),
+        ("SELECT ?concept ?value { VALUES ?concept { ?_concepts_iri } } LIMIT 9", "lose rows"),
+    ],
+)
+def test_a_query_that_cannot_stand_in_is_refused(tmp_path, query, cause):
+    if query:
+        (tmp_path / "types.rq").write_text(query)
+    with pytest.raises(InputError, match=cause):
+        load_profile(profile_file(tmp_path, '[queries]\ntypes = "types.rq"'))
+
+
+def test_a_misspelt_type_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no UMLS type"):
+        load_profile(profile_file(tmp_path, '[classes]\n"biolink:Gene" = "T28"'))
+
+
 def test_types_come_from_a_file(serve, tmp_path):
     (tmp_path / "types.csv").write_text("identifier,type\nC0085413,T019\n")
     profile = profile_file(tmp_path, 'extends = "wikidata"\ntypes_file = "types.csv"')
@@ -180,6 +208,7 @@ def test_a_profile_restricts_sources_and_predicates(server, tmp_path):
     assert read(f'edges = ["{predicate}"]') == {e for e in everything if e[1] == predicate}
 
 
+@pytest.mark.slow
 def test_a_default_graph_beside_named_graphs_is_read(files, tmp_path):
     extra = tmp_path / "extra.nt"
     extra.write_text(f"<{shapes.DRUG}> <{BIOLINK}affects> <http://example.org/extra> .\n")
@@ -192,6 +221,7 @@ def test_a_default_graph_beside_named_graphs_is_read(files, tmp_path):
 
 
 @pytest.mark.parametrize("name", PROFILES)
+@pytest.mark.slow
 def test_inspect_names_the_profile_and_then_the_coverage(serve, name):
     assert f"Add --profile {name}." in cli("inspect", *serve(name).options).stdout
     said = cli("inspect", *serve(name).options, "--profile", name, "--reference", REFERENCE).stdout
@@ -200,6 +230,7 @@ def test_inspect_names_the_profile_and_then_the_coverage(serve, name):
 
 
 @pytest.mark.parametrize(("shape", "profile"), [("wikidata", "biolink"), ("biolink", "wikidata")])
+@pytest.mark.slow
 def test_a_wrong_profile_gives_advice_and_no_ranking(serve, shape, profile, paper_model):
     for training in (PAPER, ["--model", paper_model]):
         command = ["rank", "C0085413", *serve(shape).options, "--profile", profile, *training]

@@ -1,5 +1,7 @@
 """Whole commands at an endpoint: the same files as from a store, cached and resumable."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -27,6 +29,11 @@ def features(folder, *graph, pairs=REFERENCE):
     return (folder / "features.csv").read_text()
 
 
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    return features(tmp_path_factory.mktemp("expected"), "--example")
+
+
 @pytest.mark.slow
 def test_adpkd_gives_one_feature_file_from_the_store_and_both_servers(tmp_path):
     graph, pairs = shared("graphs/adpkd.nq.gz"), tmp_path / "pairs.csv"
@@ -42,15 +49,15 @@ def test_adpkd_gives_one_feature_file_from_the_store_and_both_servers(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_command_under_a_fault_gives_the_same_file_or_none(proxy, tmp_path, name):
+def test_a_command_under_a_fault_gives_the_same_file_or_none(proxy, tmp_path, expected, name):
     fault, cause = FAULTS[name]
     command = ["features", "--endpoint", proxy.url, "--pairs", REFERENCE, "-o", tmp_path / "no.csv"]
     proxy.fault = faults.only(asks_for_edges, fault)
-    assert pd.Series([cli(*command, status=1).stderr]).str.contains(cause).all()
+    assert re.search(cause, cli(*command, status=1).stderr)
     assert not (tmp_path / "no.csv").exists()
     # The cache of the failed run stays, and must hold nothing that was spoilt.
     proxy.fault = faults.at(range(1, 999, 7), fault)
-    assert features(tmp_path, "--endpoint", proxy.url) == features(tmp_path, "--example")
+    assert features(tmp_path, "--endpoint", proxy.url) == expected
 
 
 @pytest.mark.slow
@@ -73,7 +80,8 @@ def test_the_open_graph_in_virtuoso_gives_the_stores_scores(open_store, tmp_path
         assert not any(map(asks_for_edges, proxy.requests))
 
 
-def test_an_interrupted_run_goes_on_where_it_stopped(proxy, tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_an_interrupted_run_goes_on_where_it_stopped(proxy, tmp_path, expected, monkeypatch):
     monkeypatch.setattr(reader, "MOST_ROWS", 200)
     proxy.fault = faults.only(fetches_edges, faults.at(range(2, 99), faults.answer(401)))
     cli(
@@ -89,12 +97,13 @@ def test_an_interrupted_run_goes_on_where_it_stopped(proxy, tmp_path, monkeypatc
     done = [request.text for request in proxy.requests if fetches_edges(request)][:2]
     proxy.fault = faults.healthy
     proxy.requests.clear()
-    assert features(tmp_path, "--endpoint", proxy.url) == features(tmp_path, "--example")
+    assert features(tmp_path, "--endpoint", proxy.url) == expected
     later = " ".join(request.text for request in proxy.requests if asks_for_edges(request))
     concepts = [word for text in done for word in text.split() if "identifiers.org" in word]
     assert concepts and not any(concept in later for concept in concepts)
 
 
+@pytest.mark.slow
 def test_answers_are_reused_until_refreshed_or_expired(proxy, tmp_path, monkeypatch):
     def fetches(*options):
         proxy.requests.clear()
@@ -108,6 +117,7 @@ def test_answers_are_reused_until_refreshed_or_expired(proxy, tmp_path, monkeypa
     assert fetches() == first
 
 
+@pytest.mark.slow
 def test_a_second_disease_costs_only_its_own_edges(proxy):
     cli("rank", "C0085413", "--endpoint", proxy.url, *PAPER)
     proxy.requests.clear()

@@ -96,6 +96,7 @@ def test_writing_needs_an_update_endpoint(oxigraph):
         Endpoint(oxigraph.url).replace_graph(GRAPH, triples("new"))
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_is_listed_as_such_until_it_is_repeated(proxy):
     graph = kgsparql.open_endpoint(proxy.url, update_url=proxy.update_url)
     command = ["rank", "C0085413", "--endpoint", proxy.url, "--reference", REFERENCE]

@@ -1,16 +1,18 @@
 """Reading a profile from its TOML file, on top of the profile that it extends."""
 
+import re
 import tomllib
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from kgsparql.concepts.identifiers import is_iri, parse
+from kgsparql.concepts.semantic_types import find_type
 from kgsparql.errors import InputError
 from kgsparql.files import StrPath, bundled
 from kgsparql.graph.neighbourhoods import Role
 from kgsparql.graph.profile import Profile
-from kgsparql.graph.queries import read_query, shipped_queries
+from kgsparql.graph.queries import NamedQuery, code_of, read_query, shipped_queries
 
 _FOLDER = Path(__file__).with_name("profiles")
 _BLANK = Profile("")
@@ -74,13 +76,36 @@ def _settings(file: Path, children: tuple[Path, ...]) -> dict[str, Any]:
             value = settings.get(key, {}) | {iri(term): meaning for term, meaning in value.items()}
         elif key == "queries":
             folder = bundled("queries") if file.parent == _FOLDER else file.parent
-            value = settings[key] | {name: read_query(folder / value[name]) for name in value}
+            value = settings[key] | {name: _override(name, folder / value[name]) for name in value}
         elif key == "types_file":
             value = str(file.parent / value)
+        elif key == "types_endpoint" and value.lower() in shipped_profiles():
+            settings["types_profile"], value = value, load_profile(value).endpoint
         elif key == "types_profile":
             value = str(_locate(value, file.parent))
         settings[key] = value
     return settings
+
+
+def _override(name: str, file: Path) -> NamedQuery:
+    """A query that can stand in for a shipped one."""
+    if not file.is_file():
+        raise InputError(f"There is no file {file}, which a profile gives for the query {name}.")
+    query, shipped = read_query(file), shipped_queries()[name]
+    keys = {"concepts", "texts"} & shipped.parameters.keys()
+    if _columns(query) != _columns(shipped) or not keys <= query.parameters.keys():
+        raise InputError(
+            f"{file} must select {' '.join(_columns(shipped))}, and take the same batch as the "
+            f"query that it replaces. Start from `kgsparql query {name} --show`."
+        )
+    if keys and re.search(r"\bLIMIT\b[^}]*$", code_of(query.text), re.IGNORECASE):
+        raise InputError(f"{file} would lose rows. Remove its LIMIT: batches are split as needed.")
+    return query
+
+
+def _columns(query: NamedQuery) -> list[str]:
+    head = re.split(r"\bWHERE\b|\{", code_of(query.text), maxsplit=1, flags=re.IGNORECASE)[0]
+    return re.findall(r"\?\w+", re.sub(r"\(.*?\bAS\b", "", head, flags=re.IGNORECASE | re.DOTALL))
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -116,6 +141,8 @@ def _problem(key: str, value: Any) -> str | None:
         return "must hold only quoted text; other keys belong above the first [table]"
     if key == "queries" and (unknown := set(value) - set(shipped_queries())):
         return f"overrides {min(unknown)}, which `kgsparql query` doesn't list"
+    if key == "classes" and (wrong := [t for t in value.values() if t and not find_type(t)]):
+        return f'maps a class to {wrong[0]!r}, which is no UMLS type, such as "T047"'
     if key == "identifiers" and not all(parse(f"{prefix}:1") for prefix in value.values()):
         return 'must map properties to known prefixes, such as "UMLS" or "DRUGBANK"'
     return None

@@ -78,9 +78,10 @@ class Endpoint:
             target = replace(target, authorization=self._target.authorization, secrets=secrets)
         graph = ox.NamedNode(name)
         distinct = list(dict.fromkeys(reversed(triples)))[::-1]
-        writer.replace_graph(Transport(target, self._settings), graph, distinct)
+        writer.replace_graph(Transport(target.with_all_graphs(), self._settings), graph, distinct)
         # A login page or a read-only mirror answers 200 too, so look at what arrived.
-        found = self._reader.count(Query.parse(fill("content", graph=graph)))
+        reader = Reader(Transport(self._target.with_all_graphs(), self._settings))
+        found = reader.count(Query.parse(fill("content", graph=graph)))
         if found != len(distinct):
             problem = (
                 f"{target.address} accepted {len(distinct):,} triples for {graph}, but "

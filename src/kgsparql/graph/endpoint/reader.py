@@ -65,7 +65,9 @@ class Reader:
                 for batch in _packed(window, counts, self._row_limit):
                     yield batch, self._batch(query, batch, counts)
                     done += len(batch)
-                size = int(size * growth) + 1
+                # A count has a row for each key with any rows, and must fit under the cap too.
+                fitting = (self._row_limit - 1) * len(window) // max(len(counts), 1)
+                size = max(1, min(int(size * growth) + 1, fitting))
             except _RowCap:
                 continue
             except IncompleteAnswer:
@@ -119,6 +121,7 @@ class Reader:
         numbers = [str(number) for number in rows.get("kgsparql_rows", ())]
         marks = [bool(mark) for mark in rows.get("kgsparql_end", ())]
         if marks != [False] * (len(numbers) - 1) + [True] or not all(map(str.isdecimal, numbers)):
+            self._reveals_cap(len(rows), MOST_ROWS)
             raise IncompleteAnswer(
                 f"{self._transport.address} stopped before the end of an answer without saying "
                 "so, as after a timeout or at a row cap."

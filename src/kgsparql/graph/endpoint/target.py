@@ -51,11 +51,6 @@ class Target:
         return cls(_without_user(typed), header, frozenset(secrets - {""}))
 
     @property
-    def url(self) -> str:
-        """The URL to request. It may hold a key, so never print it."""
-        return self.parts.geturl()
-
-    @property
     def address(self) -> str:
         """The URL, fit to print."""
         return self.parts._replace(query="&".join(_parameters(self.parts, public=True))).geturl()
@@ -70,6 +65,20 @@ class Target:
         rounds = 200_000 if self.secrets else 1
         secret = f"{self.url} {self.authorization}".encode()
         return hashlib.pbkdf2_hmac("sha256", secret, self.address.encode(), rounds).hex()
+
+    @property
+    def url(self) -> str:
+        """The URL to request. It may hold a key, so never print it."""
+        url = self.parts.geturl()
+        if "named-graph-uri=" in url:
+            return url
+        # Told only of default graphs, Virtuoso still lets GRAPH read every graph that it has.
+        return re.sub(r"(?<=[?&])default(-graph-uri=[^&]*)", r"\g<0>&named\1", url)
+
+    def with_all_graphs(self) -> "Target":
+        """The same, less the parameters that hide some of the server's graphs."""
+        pairs = (pair for pair in self.parts.query.split("&") if "-graph-uri=" not in pair)
+        return replace(self, parts=self.parts._replace(query="&".join(pairs)))
 
     def redirected(self, location: str) -> "Target":
         """Where a redirect leads. Credentials stay behind if that is another origin."""
