@@ -52,7 +52,7 @@ def explain(
         output.check_path(path, "explanation")
     settings = ranker.Options(block=options.blocked(block), **chosen)
     opened = graph.open()
-    opened.find(drug)
+    opened.find(drug, "drug")
     ranker.find_diseases(opened, [disease])
 
     found = explanation.explain(opened, drug, disease, choice.get(opened), settings)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from kgsparql.errors import UsageError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.methods.model import Model
 from kgsparql.ranking.ranker import Options, rank
@@ -18,6 +17,5 @@ def explain(
 
     The row has the score that ``rank`` gives the pair. Its rank is 1, as the only candidate's.
     """
-    if graph.find(drug) == graph.find(disease):
-        raise UsageError(f"{drug!r} and {disease!r} are one concept. Name a drug, then a disease.")
+    graph.find(drug, "drug")
     return rank(graph, disease, model, replace(options, candidates=[drug], new_only=False))

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.graph.neighbourhoods import EDGE_COLUMNS, Neighbourhoods
 from kgsparql.methods.precedent import ensemble, evidence
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.ensemble import Member, Votes, pooled
@@ -95,14 +95,20 @@ class PrecedentScorer:
         self, hoods: Neighbourhoods, drugs: Sequence[str], disease: str, limit: int
     ) -> list[list[Evidence]]:
         """For each drug, up to ``limit`` pieces of evidence. A negative fall counts against it."""
-        links = Links(hoods, drugs, [disease], self.cases.concepts)
-        sides = Drugs(self.cases, links, drugs), Diseases(self.cases, links, [disease])
         if not (limit and drugs):
             return [[] for _ in drugs]
+        links, sides = self.sides(hoods, drugs, disease)
         found = routes(self.cases, *sides)
         pieces = evidence.weigh(found, Pairs.of(found, *sides), self.score_pairs, limit)
         pieces = pieces[comparable(*sides)[0, pieces["drug"]]]
         return evidence.Describer(self.cases, links, *sides).describe(pieces, drugs, disease)
+
+    def sides(
+        self, hoods: Neighbourhoods, drugs: Sequence[str], disease: str
+    ) -> tuple[Links, tuple[Drugs, Diseases]]:
+        """What is known of some drugs, and of one disease."""
+        links = Links(hoods, drugs, [disease], self.cases.concepts)
+        return links, (Drugs(self.cases, links, drugs), Diseases(self.cases, links, [disease]))
 
     def state(self) -> State:
         """The reference set's cases, and the trees."""
@@ -111,7 +117,13 @@ class PrecedentScorer:
     @classmethod
     def from_state(cls, state: State) -> Self:
         """The inverse of :meth:`state`."""
+        cases = Cases.from_state(state["cases"])
         members = [Member.from_state(member) for member in state["members"]]
-        if not members:
-            raise ValueError("the model has no trees")
-        return cls(Cases.from_state(state["cases"]), members)
+        if {member.outcome is None for member in members} != {cases.terminated.nnz == 0}:
+            raise ValueError("some of the trees are missing")
+        scorer = cls(cases, members)
+        # The trees refuse a row of the wrong width, which a pair without edges is enough to show.
+        empty = Neighbourhoods(pd.DataFrame(columns=EDGE_COLUMNS, dtype="category"), {})
+        _, sides = scorer.sides(empty, ["drug"], "disease")
+        scorer.score_pairs(Pairs.of(routes(cases, *sides), *sides))
+        return scorer

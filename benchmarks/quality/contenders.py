@@ -1,0 +1,80 @@
+"""The default method, its ablations, and what it is compared with."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+from kgsparql.evaluation import baselines
+from kgsparql.graph.neighbourhoods import Role
+from kgsparql.methods.paper import PaperScorer
+from kgsparql.methods.precedent import PrecedentScorer, ensemble
+from kgsparql.methods.precedent.features import Pairs
+
+
+def default(hoods, train, drugs, diseases):
+    scores = PrecedentScorer.fit(hoods, train, seed=0).score(hoods, drugs, diseases)
+    parts = {name: scores.parts[name] for name in ("relevance", "outcome") if name in scores.parts}
+    return {"score": scores.score, **parts}
+
+
+def paper(hoods, train, drugs, diseases):
+    return {"score": PaperScorer.fit(hoods, train, seed=0).score(hoods, drugs, diseases).score}
+
+
+def baseline(predict, hoods, train, drugs, diseases):
+    wanted = pd.MultiIndex.from_product([diseases, drugs], names=["disease", "drug"]).to_frame()
+    return {"score": predict(train, wanted).score.reshape(len(diseases), len(drugs))}
+
+
+def peer(file, hoods, train, drugs, diseases):
+    """The scores that peer.py saved, each from the model that was not shown its disease."""
+    with np.load(file) as saved:
+        table = pd.DataFrame(saved["scores"], saved["diseases"], saved["drugs"])
+    return {"score": table.loc[diseases, drugs].to_numpy()}
+
+
+def ablated(hoods, train, drugs, diseases, *, routes="^$", edit=None, approvals_only=False):
+    """One member of the ensemble, with some routes held at zero or its input changed."""
+    whole = Pairs.of
+
+    def without_routes(*arguments):
+        pairs = whole(*arguments)
+        return replace(
+            pairs, sums={n: v * (not re.search(routes, n)) for n, v in pairs.sums.items()}
+        )
+
+    with patch.object(ensemble, "MEMBERS", 1), patch.object(Pairs, "of", without_routes):
+        train = train[train["approved"]] if approvals_only else train
+        return {"score": default(edit(hoods) if edit else hoods, train, drugs, diseases)["score"]}
+
+
+def _without_direct_side_effects(hoods):
+    """Only the benchmark's drugs and diseases were fetched, so these join one to the other."""
+    direct = hoods.has_role(Role.SIDE_EFFECT) & hoods.edges["neighbour"].isin(
+        hoods.edges["concept"]
+    )
+    return replace(hoods, edges=hoods.edges[~direct])
+
+
+def _without_hierarchy(hoods):
+    return replace(hoods.without(Role.HIERARCHY), parents={})
+
+
+BASELINES = {
+    "approval count": partial(baseline, baselines.approval_count),
+    "approval rate": partial(baseline, baselines.approval_rate),
+}
+ABLATIONS = {
+    "one member": ablated,
+    "no drug-disease side effects": partial(ablated, edit=_without_direct_side_effects),
+    "no own precedent": partial(ablated, routes="^(approved|terminated)(?!.*similar)"),
+    "no similar drugs": partial(ablated, routes="similar"),
+    "no hierarchy": partial(ablated, edit=_without_hierarchy),
+    "no paths": partial(ablated, routes="paths|direct"),
+    "no single views": partial(ablated, routes=r"\d$"),
+    "approvals only": partial(ablated, approvals_only=True),
+}
