@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pandas as pd
 import pyoxigraph as ox
+import pyshacl
 import pytest
 import rdflib
 from nanopub import Nanopub
@@ -69,8 +70,16 @@ def test_every_format_gives_the_ranking_back(exports, ranking, extension):
 def test_rdflib_reads_the_same_triples_from_every_format(exports, dataset, extension):
     parsed = rdflib.Dataset(default_union=True)
     parsed.parse(exports[extension])
-    everything = None, None, None
-    assert set(parsed.triples(everything)) == set(dataset.triples(everything))
+    read, made = ({(s, p, o.toPython()) for s, p, o, _ in one.quads()} for one in (parsed, dataset))
+    assert read == made
+
+
+def test_the_shapes_hold_in_other_tools_too(ranking, tmp_path):
+    """rdflib's Turtle parser respells very small decimals."""
+    output.write(replace(ranking, table=ranking.table[:2].assign(score=1e-9)), tmp_path / "a.ttl")
+    shapes = str(bundled("ontologies") / "shapes.ttl")
+    conforms, _, report = pyshacl.validate(str(tmp_path / "a.ttl"), shacl_graph=shapes)
+    assert conforms, report
 
 
 def test_a_prediction_is_a_biolink_association_with_evidence(dataset, ranking):

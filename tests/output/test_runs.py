@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
+import pandas as pd
 import pyoxigraph as ox
 import pytest
 
@@ -10,6 +11,7 @@ import kgsparql
 from kgsparql import output
 from kgsparql.concepts.identifiers import local_name
 from kgsparql.concepts.vocabulary import SOURCE
+from kgsparql.methods.scorer import Evidence, Precedent
 from tests import servers
 from tests.support import ROOT, cli
 
@@ -42,8 +44,10 @@ def later(ranking):
     """A newer run, which lost the first drug and halved the second's score."""
     table = ranking.table[1:4].copy()
     table.loc[1, "score"] /= 2
+    history = Evidence(0.25, (), precedent=Precedent("urn:drug", "urn:disease", approved=True))
+    evidence = {(table["drug"][1], table["disease"][1]): (history,)}
     run = replace(ranking.run, ended=ranking.run.ended + timedelta(hours=1))
-    return replace(ranking, table=table, run=run)
+    return replace(ranking, table=table, evidence=evidence, run=run)
 
 
 @pytest.fixture(scope="module")
@@ -98,16 +102,23 @@ def test_evidence_for_a_prediction(stored, ranking):
     assert found["position"].nunique() == len(pieces)
 
 
+def test_evidence_that_has_no_edges(stored, later):
+    graph, _, second, _ = stored
+    found = kgsparql.query(graph, "prediction-evidence", drug=drugs(later)[0], disease=DISEASE)
+    [row] = found[found["run"] == second].itertuples()
+    assert (row.position, row.fall, pd.isna(row.subject)) == (1, 0.25, True)
+
+
 def test_predictions_that_rest_on_a_source(stored, ranking):
-    graph, first, second, _ = stored
+    graph, first, *_ = stored
     source = SOURCE + "example-targets"
     counts = {
         ranking.iris[drug]: sum(any(source in e.sources for e in piece.edges) for piece in pieces)
         for (drug, _), pieces in ranking.evidence.items()
     }
     found = kgsparql.query(graph, "predictions-from-source", source=source)
-    assert set(found["run"]) <= {first, second}
-    found = found[found["run"] == first].set_index("drug")["pieces"].to_dict()
+    assert set(found["run"]) == {first}
+    found = found.set_index("drug")["pieces"].to_dict()
     assert found == {drug: count for drug, count in counts.items() if count} != {}
 
 

@@ -77,6 +77,8 @@ def _draw_link(axes: Axes, link: Link, heights: dict[Node, float], fans_out: boo
         linestyle="-" if link.edges else (0, (3, 3)),
     )
     axes.add_patch(line)
+    if not link.edges:
+        return
     middle = (start + end) / 2
     if len(forward) == 1:
         marker = ">" if True in forward else "<"

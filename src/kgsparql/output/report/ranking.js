@@ -68,7 +68,7 @@ function details(row) {
   return [
     row.caveat && make("p", { className: "notice" }, row.caveat),
     make("dl", { className: "parts" }, ...parts),
-    row.pieces.length ? piecesTable(row.pieces) : "",
+    row.pieces.length ? piecesTable(row.pieces) : make("p", {}, "No single path or precedent is listed for this score."),
   ];
 }
 
