@@ -57,7 +57,7 @@ def test_a_score_does_not_depend_on_what_else_is_asked(graph, model, drugs):
 
 
 def test_every_candidate_keeps_its_row(graph, model):
-    found = table(graph, model, candidates=["DB99999", "tolvaptan", "no such drug", "DB06212"])
+    found = table(graph, model, candidates=["DB99999", "no such drug", "tolvaptan", "DB06212"])
     assert found["drug"].tolist() == [
         "DRUGBANK:DB06212",
         "DRUGBANK:DB99999",
