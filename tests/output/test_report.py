@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 import kgsparql
 from kgsparql import output
 from kgsparql.errors import UsageError
+from kgsparql.methods.scorer import Evidence
 from kgsparql.output.report import notebook_html
 from kgsparql.sources.opening import EXAMPLE
 from tests.output import hostile
@@ -137,6 +138,16 @@ def test_open_and_compare_drugs(show, ranking):
     assert page.locator(".overview .node.end").count() == 3 + 1
 
 
+def test_evidence_against_a_drug_is_listed_but_not_drawn(show, ranking):
+    genes = [f"http://identifiers.org/ncbigene/{number}" for number in (6752, 2475)]
+    pieces = Evidence(0.2, (genes[0],)), Evidence(-0.1, (genes[1],))
+    evidence = {("DRUGBANK:DB06212", "UMLS:C0085413"): pieces}
+    page = show(replace(one_row(ranking, "Tolvaptan"), evidence=evidence))
+    assert page.locator(".card .node:not(.end)").all_text_contents() == ["SSTR2"]
+    assert re.search(r"(?s)MTOR\s+-0.100", page.inner_text(".pieces"))
+    assert "counts against" in page.inner_text(".pieces")
+
+
 def test_hostile_labels_stay_text_and_fit_a_phone(show, ranking):
     page = show(ranking, viewport={"width": 360, "height": 740})
     page.get_by_role("button", name=hostile.DRUG).click()
@@ -187,10 +198,20 @@ def test_the_papers_method_and_a_ranking_with_no_score(show, graph, reference):
     model = kgsparql.train(graph, reference, kgsparql.Settings(classifier="cart"))
     ranking = kgsparql.rank(graph, "ADPKD", model)
     page = show(one_row(ranking, "Tolvaptan"))
+    assert page.inner_text("h1").startswith("Tolvaptan for ")
+    assert not page.is_visible("[data-row] b"), "a lone drug has no rank"
     assert "Predicted class" in page.inner_text(".card")
     assert "Through =1+1" in page.inner_text(".card")
     page = show(replace(ranking, table=ranking.table[-1:]))
     assert "No candidate could be scored" in page.inner_text("#ranking")
+
+
+def test_a_ranking_with_no_rows_can_be_written(show, ranking, tmp_path):
+    empty = replace(ranking, table=ranking.table[:0], evidence={})
+    assert "0 drugs" in show(empty).inner_text(".lede")
+    for extension in (".csv", ".json", ".ttl", ".kgx"):
+        output.write(empty, tmp_path / f"empty{extension}")
+    assert list(pd.read_csv(tmp_path / "empty.csv")) == list(ranking.table)
 
 
 def test_the_report_of_an_evaluation(show, evaluation, tmp_path):

@@ -26,7 +26,7 @@ def write_cut_short(ranking, graph, folder):
     return last.graph_name.value
 
 
-@pytest.fixture(scope="module", params=["store", "virtuoso"])
+@pytest.fixture(scope="module", params=["store", pytest.param("virtuoso", marks=pytest.mark.slow)])
 def place(request, tmp_path_factory, hostile_file):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "store":

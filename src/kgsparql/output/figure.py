@@ -14,7 +14,7 @@ from matplotlib.path import Path
 from kgsparql.errors import UsageError
 from kgsparql.files import StrPath, atomic
 from kgsparql.output import plots, wording
-from kgsparql.output.network import COLOURS, Lane, Link, Network, Node
+from kgsparql.output.network import COLOURS, Lane, Link, Network, Node, drawn
 from kgsparql.output.tables import records
 from kgsparql.ranking.results import Ranking
 
@@ -116,15 +116,17 @@ def _draw(ranking: Ranking) -> Figure:
     [row] = records(ranking.table)
     pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
     if not pieces:
-        reason = row["note"] or "no path or precedent raises its score"
+        reason = row["note"] or "no single path or precedent moves its score"
         raise UsageError(f"There is no evidence to draw for {row['drug']}: {reason}")
     drug, disease = (ranking.iris[row[end]] for end in ("drug", "disease"))
     network = Network(ranking)
-    lines = (link for piece in pieces for link in network.links(drug, disease, piece))
+    lines = (link for piece in drawn(pieces) for link in network.links(drug, disease, piece))
     links = list({(link.left, link.right): link for link in lines}.values())
     heights, bottom = _place(links)
     notes = [wording.remarks(row), wording.caveat(row)]
-    key = [("Fall", "Evidence, and how far the score falls without it")]
+    key = [
+        ("Fall", "Evidence, and how far the score falls without it (below zero, it counts against)")
+    ]
     key += [(wording.figure(p.fall), wording.summary(ranking, drug, p)) for p in pieces]
     key += [("Note", note) for note in notes if note]
     height = bottom + 0.95 + _LINE * len(key)

@@ -1,6 +1,6 @@
 """Evidence as a network that reads from the drug on the left to the disease on the right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
@@ -58,6 +58,11 @@ class Link:
     def label(self) -> str:
         """Its predicates, in words."""
         return ", ".join(dict.fromkeys(wording.predicate(edge.predicate) for edge in self.edges))
+
+
+def drawn(pieces: Sequence[Evidence]) -> Sequence[Evidence]:
+    """The pieces to draw. A line reads as support, so those that raise the score, if any do."""
+    return [piece for piece in pieces if piece.fall > 0] or pieces
 
 
 class Network:

@@ -97,7 +97,10 @@ def format_evidence(ranking: Ranking) -> str:
         lines += [f"  Note: {note}" for note in notes if note]
         pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
         if pieces:
-            lines += ["", "   fall  evidence (fall: how far the score drops without it)"]
+            lines += [
+                "",
+                "   fall  evidence (how far the score falls without it; below 0: against)",
+            ]
         for piece in pieces:
             summary = wording.summary(ranking, ranking.iris[row["drug"]], piece)
             lines.append(f"{wording.figure(float(piece.fall)):>7}  {summary}")

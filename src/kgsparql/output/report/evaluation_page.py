@@ -10,7 +10,7 @@ from kgsparql.output.evaluation_text import wide
 from kgsparql.output.report.templates import render
 
 # A table's columns: first how well drugs are ranked for a disease, then how pairs are classified.
-_GROUPS = (("within_auroc", "recall@", "mrr", "coverage"), ("auroc", "pooled", "auprc"), ("",))
+_GROUPS = (("within_auroc", "recall@", "mrr"), ("auroc", "pooled", "auprc", "coverage"), ("",))
 
 
 def _tables(table: pd.DataFrame, split: str) -> Iterator[pd.DataFrame]:

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from kgsparql.methods.scorer import Evidence
 from kgsparql.output import wording
-from kgsparql.output.network import COLOURS, Network, Node
+from kgsparql.output.network import COLOURS, Network, Node, drawn
 from kgsparql.output.report.templates import link
 from kgsparql.output.tables import records
 from kgsparql.ranking.results import Ranking
@@ -27,7 +27,8 @@ def evidence_data(ranking: Ranking) -> dict[str, Any]:
     nodes, statements = _Numbering[Node](), _Numbering[wording.Statement]()
     parts = wording.parts(ranking)
 
-    def piece_data(drug: str, disease: str, piece: Evidence) -> list[object]:
+    def piece_data(drug: str, disease: str, piece: Evidence, is_drawn: bool) -> list[object]:
+        links = network.links(drug, disease, piece) if is_drawn else ()
         return [
             wording.figure(float(piece.fall)),
             words[wording.summary(ranking, drug, piece)],
@@ -35,16 +36,17 @@ def evidence_data(ranking: Ranking) -> dict[str, Any]:
             [statements[line] for line in wording.statements(ranking, piece.edges)],
             [
                 [nodes[line.left], nodes[line.right], line.weight, words[line.label]]
-                for line in network.links(drug, disease, piece)
+                for line in links
             ],
         ]
 
     def row_data(row: dict[str, Any]) -> list[object]:
         pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
         drug, disease = (ranking.iris[row[end]] for end in ("drug", "disease"))
+        shown = set(drawn(pieces))
         return [
             [wording.figure(row[part]) for part in parts],
-            [piece_data(drug, disease, piece) for piece in pieces],
+            [piece_data(drug, disease, piece, piece in shown) for piece in pieces],
             words[wording.caveat(row)],
         ]
 

@@ -57,7 +57,9 @@ function piecesTable(pieces) {
       make("td", {}, piece.summary, make("ul", {}, ...piece.statements.map(statement))),
       make("td", {}, piece.fall));
   const headings = ["Evidence, with its statements and [sources]", "Fall in score without it"];
+  const against = pieces.some((piece) => piece.fall.startsWith("-"));
   return make("table", { className: "pieces" },
+    against ? make("caption", { className: "hint" }, "Evidence with a fall below zero counts against the drug.") : "",
     make("thead", {}, make("tr", {}, ...headings.map((text) => make("th", {}, text)))),
     make("tbody", {}, ...pieces.map(line)));
 }
@@ -177,7 +179,7 @@ class DiseaseTable {
     const heading = (row) => {
       const remove = make("button", { type: "button", className: "button", hidden: row === rows[0] }, "Remove");
       remove.addEventListener("click", () => this.choose(rows.filter((other) => other !== row)));
-      return make("div", { className: "heading drug" }, make("h4", {}, `${row.rank}. ${row.name}`), remove);
+      return make("div", { className: "heading drug" }, make("h4", {}, row.name), remove);
     };
     return make("div", { className: "card" },
       make("div", { className: "heading" }, make("h4", {}, "What the score rests on"), compare),
