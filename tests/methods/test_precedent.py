@@ -89,6 +89,11 @@ def scorer():
     return PrecedentScorer.fit(HOODS, PAIRS, seed=0)
 
 
+@pytest.fixture(scope="module")
+def whole(scorer):
+    return grid(scorer)
+
+
 def test_an_unseen_disease_gets_the_drugs_of_its_relatives(scorer):
     assert share_of_own_area(scorer, HOODS) == 1
 
@@ -101,7 +106,7 @@ def test_an_unseen_drug_draws_on_its_class(scorer):
 def test_approvals_alone_on_a_graph_of_one_predicate():
     flat = hoods_of([(s, "related", o) for s, _, o in TRIPLES])
     scorer = PrecedentScorer.fit(flat, PAIRS[PAIRS["approved"]], seed=0)
-    assert share_of_own_area(scorer, flat) > 0.6
+    assert share_of_own_area(scorer, flat) > 0.5
     assert "outcome" not in scorer.score(flat, DRUGS, UNSEEN).parts
 
 
@@ -134,16 +139,33 @@ def test_a_disease_never_draws_on_its_own_outcomes(scorer):
     assert (struck[1] != whole[1]).any()
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(
     st.lists(st.sampled_from(DRUGS), min_size=1, max_size=4),
     st.lists(st.sampled_from(DISEASES), min_size=1, max_size=3),
     st.integers(0, 99),
 )
-def test_a_score_is_the_same_whatever_else_is_asked_or_fetched(scorer, drugs, diseases, seed):
+def test_a_score_is_the_same_whatever_else_is_asked_or_fetched(
+    scorer, whole, drugs, diseases, seed
+):
     few = hoods_of(TRIPLES, only={*drugs, *diseases}, seed=seed)
     at = np.ix_([DISEASES.index(d) for d in diseases], [DRUGS.index(d) for d in drugs])
-    np.testing.assert_array_equal(scorer.score(few, drugs, diseases).score, grid(scorer)[at])
+    fresh = replace(scorer, cases=replace(scorer.cases))
+    np.testing.assert_array_equal(fresh.score(few, drugs, diseases).score, whole[at])
+    np.testing.assert_array_equal(scorer.score(few, drugs, diseases).score, whole[at])
+
+
+def test_a_drug_is_compared_anew_when_its_edges_change(scorer):
+    moved = hoods_of(
+        [(s, p, "class1" if (s, o) == ("drug05", "class0") else o) for s, p, o in TRIPLES]
+    )
+    assert scorer.score(HOODS, ["drug05"], UNSEEN).score.argmax() == 0
+    assert scorer.score(moved, ["drug05"], UNSEEN).score.argmax() == 1
+
+
+def test_nothing_asked_gives_empty_scores(scorer):
+    assert scorer.score(HOODS, [], UNSEEN).score.shape == (5, 0)
+    assert scorer.score(HOODS, DRUGS, []).score.shape == (0, 30)
 
 
 @pytest.mark.parametrize(

@@ -70,4 +70,5 @@ class Pairs:
             for whose in ("", " of similar")
         ]
         columns = [*sums.values(), *odds, *focus, self.support(), *self.traits]
-        return np.rint(2 * np.log2(np.array(columns, dtype=np.float32) + np.float32(2**-18))).T
+        values = np.array(columns, dtype=np.float32) + np.float32(2**-18)
+        return np.asarray(np.rint(2 * np.log2(values)).T)

@@ -44,11 +44,11 @@ class Links:
         present = used.astype(str).append(others)
         self.concepts = known.append(present[known.get_indexer(present) < 0].unique().sort_values())
         self._column = self.concepts.get_indexer(hoods.neighbours)[neighbours.codes]
-        self._open = 1.0 - self.concepts.isin(hoods.blocked)
+        self._open = np.where(self.concepts.isin(hoods.blocked), 0.0, 1.0)
 
     def statements(self, steps: Iterable[Step]) -> dict[Step, tuple[Edge, ...]]:
         """The usable edges of each step from an end to a neighbour."""
-        usable = replace(self.hoods, edges=self.hoods.edges.iloc[self._edges_of.indices])
+        usable = replace(self.hoods, edges=self.hoods.edges.take(self._edges_of.indices))
         return statements(usable, steps)
 
     def _above(self, disease: str) -> set[str]:

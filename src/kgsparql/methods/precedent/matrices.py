@@ -1,6 +1,6 @@
 """The few operations on sparse matrices that SciPy lacks."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from kgsparql.methods.scorer import State
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
-Matrix = sparse.csr_array
+Matrix: TypeAlias = sparse.csr_array
 
 
 def marks(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Matrix:

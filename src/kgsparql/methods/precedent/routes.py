@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from kgsparql.methods.precedent.matrices import (
 
 SIMILAR_DRUGS = 20
 SIMILAR_DISEASES = 100
+_DRUGS_AT_ONCE = 500
 
 
 class Kind(IntEnum):
@@ -82,8 +84,29 @@ class Drugs:
         self.traits = np.array([row_sums(view) for view in views])
         self.vectors = cases.similar_drugs.vectors(views)
         self.own = _own(cases.drugs, drugs)
-        closest = _closest(cases.similar_drugs.to_members(self.vectors), self.own, SIMILAR_DRUGS)
-        self.similar = [_shares(similarity, 0.1) for similarity in closest]
+        self._rows = {drug: row for row, drug in enumerate(drugs)}
+        self.similar: list[Matrix] = self._recall(cases, drugs) or self._compare(cases)
+
+    def _recall(self, cases: Cases, drugs: Sequence[str]) -> list[Matrix] | None:
+        """A screen asks for the same drugs with each batch of diseases, and comparing is slow."""
+        last = _last_compared.get(cases)
+        if last is None or not self._rows.keys() <= last._rows.keys():
+            return None
+        rows = [last._rows[drug] for drug in drugs]
+        return None if (last.vectors[rows] != self.vectors).nnz else [m[rows] for m in last.similar]
+
+    def _compare(self, cases: Cases) -> list[Matrix]:
+        blocks = []
+        for start in range(0, max(1, self.own.shape[0]), _DRUGS_AT_ONCE):
+            rows = slice(start, start + _DRUGS_AT_ONCE)
+            similarities = cases.similar_drugs.to_members(self.vectors[rows])
+            blocks.append(_closest(similarities, self.own[rows], SIMILAR_DRUGS))
+        self.similar = [_shares(sparse.vstack(view), 0.1) for view in zip(*blocks, strict=True)]
+        _last_compared[cases] = self
+        return self.similar
+
+
+_last_compared: WeakKeyDictionary[Cases, Drugs] = WeakKeyDictionary()
 
 
 class Diseases:
