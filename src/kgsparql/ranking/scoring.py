@@ -30,6 +30,8 @@ _REASONS = (
 )
 _INTERVAL = (0.05, 0.95)
 _PAIRS_AT_ONCE = 100_000
+# Each part reads the edges of all drugs, which fewer diseases than this don't repay.
+_DISEASES_AT_ONCE = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,8 @@ class Job:
 
     def chunks(self) -> list[Sequence[Candidate]]:
         """The diseases in parts that are each quick to score and fit in memory."""
-        size = len(self.diseases) if self.by_drug else max(1, _PAIRS_AT_ONCE // len(self.drugs))
+        size = max(_DISEASES_AT_ONCE, _PAIRS_AT_ONCE // len(self.drugs))
+        size = len(self.diseases) if self.by_drug else size
         return [self.diseases[start : start + size] for start in range(0, len(self.diseases), size)]
 
     def rows(self, diseases: Sequence[Candidate]) -> pd.DataFrame:

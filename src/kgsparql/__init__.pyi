@@ -1,0 +1,67 @@
+# The public API. __init__.py reads this list, and imports each name when it is first used.
+
+from .errors import KgsparqlError
+from .evaluation.correlation import kendall_tau
+from .evaluation.design import Design
+from .evaluation.evaluator import evaluate, evaluate_features, evaluate_paper
+from .evaluation.report_card import with_evaluation
+from .evaluation.results import Evaluation
+from .graph.inspection import inspect
+from .graph.knowledge_graph import KnowledgeGraph
+from .graph.runs import delete_run, list_runs
+from .methods.model import Model
+from .methods.model_file import load_model, save_model
+from .output import export_run, to_rdf, validate, write, write_back
+from .output.answers import query
+from .ranking.explanation import explain
+from .ranking.feature_table import features
+from .ranking.ranker import Options, rank
+from .ranking.results import Ranking
+from .ranking.screening import screen
+from .ranking.search import search
+from .ranking.training import Settings, train, train_features
+from .sources import fetch, list_sources, load, remove_sources
+from .sources.opening import open_endpoint, open_example, open_graph, open_store
+
+__version__: str
+__all__ = [
+    "Design",
+    "Evaluation",
+    "KgsparqlError",
+    "KnowledgeGraph",
+    "Model",
+    "Options",
+    "Ranking",
+    "Settings",
+    "delete_run",
+    "evaluate",
+    "evaluate_features",
+    "evaluate_paper",
+    "explain",
+    "export_run",
+    "features",
+    "fetch",
+    "inspect",
+    "kendall_tau",
+    "list_runs",
+    "list_sources",
+    "load",
+    "load_model",
+    "open_endpoint",
+    "open_example",
+    "open_graph",
+    "open_store",
+    "query",
+    "rank",
+    "remove_sources",
+    "save_model",
+    "screen",
+    "search",
+    "to_rdf",
+    "train",
+    "train_features",
+    "validate",
+    "with_evaluation",
+    "write",
+    "write_back",
+]
