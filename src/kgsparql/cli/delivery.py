@@ -61,19 +61,11 @@ class Delivery:
         diseases: "list[Mention]",
         model: "Model",
         settings: "Options",
-        choice: options.ModelChoice,
     ) -> None:
         """Rank in one piece, with as much evidence as the outputs show."""
         from kgsparql import output
         from kgsparql.ranking.ranker import rank
 
-        if any(path.suffix.lower() == ".html" for path in self.outputs):
-            from kgsparql.evaluation.report_card import with_evaluation
-
-            if choice.model is None:
-                model = with_evaluation(model, graph, choice.reference, choice.settings)
-            elif model.training.graph:
-                model = with_evaluation(model, graph, model.outcomes)
         shows_evidence = self.write_back or any(map(output.needs_evidence, self.outputs))
         settings = replace(settings, evidence=self.evidence if shows_evidence else 0)
         ranking = rank(graph, diseases, model, settings)

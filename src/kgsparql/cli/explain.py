@@ -55,7 +55,7 @@ def explain(
     opened.find(drug, "drug")
     ranker.find_diseases(opened, [disease])
 
-    found = explanation.explain(opened, drug, disease, choice.get(opened), settings)
+    found = explanation.explain(opened, drug, disease, choice.get(opened, outputs), settings)
     found = replace(found, run=replace(found.run, command=options.command_line(opened)))
     for path in outputs:
         output.write(found, path)

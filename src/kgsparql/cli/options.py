@@ -82,8 +82,17 @@ class ModelChoice:
             self.method, self.classifier, self.seed or 0, self.stops or "all", self.without
         )
 
-    def get(self, graph: "KnowledgeGraph") -> "Model":
-        """Read the model, or train it."""
+    def get(self, graph: "KnowledgeGraph", outputs: Iterable[Path] = ()) -> "Model":
+        """Read the model or train it, and evaluate it if a report is among the outputs."""
+        model = self._model(graph)
+        if not (model.training.graph and any(p.suffix.lower() == ".html" for p in outputs)):
+            return model
+        from kgsparql.evaluation.report_card import with_evaluation
+
+        reference = self.reference if self.model is None else model.outcomes
+        return with_evaluation(model, graph, reference, self.settings)
+
+    def _model(self, graph: "KnowledgeGraph") -> "Model":
         if self.model is None:
             from kgsparql.ranking.training import train
 

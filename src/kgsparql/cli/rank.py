@@ -59,10 +59,10 @@ def rank(
         settings = replace(settings, candidates=[drug])
     if asked:
         ranker.find_diseases(opened, asked)
-    model = choice.get(opened)
+    model = choice.get(opened, delivery.outputs)
     asked = asked or ranker.reference_diseases(opened, model)
 
     if drug or delivery.scheduler or (diseases and delivery.outputs and delivery.is_plain):
         delivery.screen(opened, asked, model, settings, by_drug=bool(drug))
     else:
-        delivery.rank(opened, asked, model, settings, choice)
+        delivery.rank(opened, asked, model, settings)
