@@ -10,8 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import kgsparql
 from kgsparql.errors import EndpointError
 from kgsparql.graph.endpoint import Endpoint, reader
+from tests import servers
 from tests.endpoint import proxy as faults
 from tests.endpoint.graphs import EX, HUB_EDGES, LINKS, SPOKES, all_links, links
 from tests.endpoint.proxy import FAULTS, proxy_for
@@ -102,6 +104,15 @@ def test_more_keys_than_virtuoso_takes_are_split(virtuoso, monkeypatch):
     monkeypatch.setattr(reader, "MOST_KEYS", 5000)
     keys = [*SPOKES[:5], *(f"{EX}absent{n}" for n in range(4200))]
     assert len(all_links(Endpoint(virtuoso.url), keys, size=5000)) == 10
+
+
+@pytest.mark.slow
+def test_a_hub_is_paged_past_the_rows_that_virtuoso_will_sort(tmp_path):
+    edges = [(EX + "hub", f"{EX}n{n}")[:: (-1) ** n] for n in range(22_000)]
+    (tmp_path / "hub.nt").write_text("".join(f"<{s}> <{EX}links> <{o}> .\n" for s, o in edges))
+    with servers.virtuoso(tmp_path / "virtuoso", tmp_path / "hub.nt") as server:
+        found = kgsparql.open_endpoint(server.url).runner.edge_rows([EX + "hub"])
+    assert sorted(found["neighbour"]) == sorted(f"{EX}n{n}" for n in range(22_000))
 
 
 def test_pages_that_overlap_are_refused(proxy):
