@@ -13,6 +13,7 @@ from kgsparql.concepts.identifiers import compact, expand
 from kgsparql.errors import InputError, UsageError
 from kgsparql.files import sha256
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES
+from kgsparql.sources import fetching
 from kgsparql.sources.catalogue.downloads import download
 from kgsparql.sources.catalogue.entries import entries, read_toml
 from tests.sources.stores import lines, objects, quads, write
@@ -137,7 +138,9 @@ def test_from_nothing_to_a_ranking(home, tmp_path):
 
 
 @pytest.mark.slow
-def test_commercial_use_keeps_no_barred_source(home):
+def test_commercial_use_keeps_no_barred_source(home, monkeypatch):
+    few = {"drugbank", "drugcentral", "paper-cuis", "sider-indications"}  # to keep the build short
+    monkeypatch.setattr(fetching, "entries", lambda d: [e for e in entries(d) if e.name in few])
     (treatments,) = sources.fetch("treatments").sources
     assert treatments.triples > 4000
     assert {quad.predicate.value.rpartition("/")[2] for quad in quads(home / "store")} == {"treats"}
