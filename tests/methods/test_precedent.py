@@ -237,6 +237,8 @@ def test_the_state_gives_the_same_scores(scorer):
     [
         lambda state: state["members"].clear(),
         lambda state: state["members"][0].update(outcome=None),
+        lambda state: state["members"][0]["emphasis"].update(weights=[1]),
+        lambda state: state["members"][0]["emphasis"].update(bias="nan"),
         lambda state: state["cases"]["drugs"].pop(),
         lambda state: state["cases"]["drug_views"].pop(),
         lambda state: state["cases"]["disease_predicates"].pop(),

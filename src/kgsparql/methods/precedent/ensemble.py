@@ -1,7 +1,7 @@
 """The boosted trees that turn a pair's features into its score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.special import expit, log_expit, logit
 from kgsparql.errors import InputError
 from kgsparql.methods.estimators import Fitted
 from kgsparql.methods.precedent.cases import Cases
+from kgsparql.methods.precedent.emphasis import Emphasis
 from kgsparql.methods.precedent.features import Pairs
 from kgsparql.methods.precedent.links import Links
 from kgsparql.methods.precedent.matrices import Floats, Matrix
@@ -35,6 +36,8 @@ class Examples:
     approved: NDArray[np.bool_]
     tested: NDArray[np.bool_]
     weight: Floats
+    # A row per disease, where the others have one per pair.
+    disease_traits: Floats
 
 
 def chunks(cases: Cases, diseases: int, drugs: int) -> Iterator[slice]:
@@ -63,13 +66,12 @@ def draw_examples(
         known = sum(m / np.sqrt(m.sum(1, keepdims=True).clip(1)) for m in (approved, terminated))
         weight = np.where(tested, known, _UNTESTED_WEIGHT / size / chance)
         labels = (values.ravel()[rows] for values in (approved, tested, weight))
-        parts.append((pairs.take(rows).features(), *labels))
+        parts.append((pairs.take(rows).features(), *labels, diseases.traits.T))
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
     from sklearn.ensemble import HistGradientBoostingClassifier
-    from threadpoolctl import threadpool_limits
 
     trees = HistGradientBoostingClassifier(
         max_iter=45,
@@ -80,10 +82,9 @@ def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
         early_stopping=False,
         random_state=seed,
     )
-    data = examples.features[rows], examples.approved[rows], examples.weight[rows]
-    # On one thread the sums are taken in one order, on any machine.
-    with threadpool_limits(1):
-        return Fitted.fit(trees, *data)
+    return Fitted.fit(
+        trees, examples.features[rows], examples.approved[rows], examples.weight[rows]
+    )
 
 
 @dataclass(frozen=True)
@@ -95,9 +96,10 @@ class Member:
 
     relevance: Fitted
     outcome: Fitted | None
+    emphasis: Emphasis
 
     @classmethod
-    def fit(cls, examples: Examples, seed: int) -> Self:
+    def fit(cls, cases: Cases, examples: Examples, seed: int) -> Self:
         """Learn both from one draw of examples."""
         if examples.approved.all() or not examples.approved.any():
             raise InputError(
@@ -106,20 +108,23 @@ class Member:
             )
         has_both = not examples.approved[examples.tested].all()
         outcome = _boost(examples, examples.tested, seed) if has_both else None
-        return cls(_boost(examples, slice(None), seed), outcome)
+        emphasis = Emphasis.fit(cases, examples.disease_traits.T)
+        return cls(_boost(examples, slice(None), seed), outcome, emphasis)
 
     def state(self) -> State:
-        """Both models."""
+        """The trees and the weights."""
         return {
             "relevance": self.relevance.state(),
             "outcome": self.outcome and self.outcome.state(),
+            "emphasis": asdict(self.emphasis),
         }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         """The inverse of :meth:`state`."""
         outcome = None if state["outcome"] is None else Fitted.from_state(state["outcome"])
-        return cls(Fitted.from_state(state["relevance"]), outcome)
+        emphasis = Emphasis.from_state(state["emphasis"])
+        return cls(Fitted.from_state(state["relevance"]), outcome, emphasis)
 
 
 class Votes:
@@ -131,7 +136,10 @@ class Votes:
         self.outcome = np.array([_log_odds(member.outcome, rows) for member in members])
         # Support orders what the trees can't tell apart, as in a small reference set.
         support = _SUPPORT_POWER * np.log(pairs.support() + 1e-5)
-        self.score: Floats = log_expit(self.relevance) + self.outcome + support
+        power = np.array([member.emphasis.of(pairs.disease_traits) for member in members])
+        # The division keeps scores away from 0 and 1, and changes no order within a disease.
+        total = log_expit(self.relevance) + support + power * self.outcome
+        self.score: Floats = total / power.clip(min=1)
 
 
 def _log_odds(model: Fitted | None, rows: NDArray[np.float32]) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kgsparql.methods.precedent.matrices import Floats, Indices
 from kgsparql.methods.precedent.routes import Diseases, Drugs, Route
@@ -21,21 +21,22 @@ class Pairs:
     """Each route's sum for some pairs, and the traits of their ends, a column per pair."""
 
     sums: Mapping[str, Floats]
-    traits: Floats
+    disease_traits: Floats
+    drug_traits: Floats
 
     @classmethod
     def of(cls, routes: Mapping[str, Route], drugs: Drugs, diseases: Diseases) -> Self:
         """Every drug for the first disease, then every drug for the next."""
-        traits = (
+        return cls(
+            {name: route.sums().ravel() for name, route in routes.items()},
             np.repeat(diseases.traits, drugs.traits.shape[1], axis=1),
             np.tile(drugs.traits, diseases.traits.shape[1]),
         )
-        return cls({name: r.sums().ravel() for name, r in routes.items()}, np.vstack(traits))
 
     def take(self, rows: Indices) -> Self:
         """These pairs alone."""
         sums = {name: values[rows] for name, values in self.sums.items()}
-        return replace(self, sums=sums, traits=self.traits[:, rows])
+        return type(self)(sums, self.disease_traits[:, rows], self.drug_traits[:, rows])
 
     def less(self, terms: Mapping[str, Floats]) -> Self:
         """The same pairs, with a term taken from each sum."""
@@ -58,7 +59,7 @@ class Pairs:
         return precedent + 0.01 * (sums["paths"] + sums["direct"])
 
     def features(self) -> NDArray[np.float32]:
-        """A row per pair, in steps of half a doubling, so that trees need not bin them."""
+        """A row per pair."""
         sums = self.sums
         odds = [
             (sums[f"approved {name}"] + prior) / (sums[f"terminated {name}"] + prior)
@@ -69,6 +70,10 @@ class Pairs:
             sums[f"approved nearby{whose}"] / (sums[f"approved history{whose}"] + 1)
             for whose in ("", " of similar")
         ]
-        columns = [*sums.values(), *odds, *focus, self.support(), *self.traits]
-        values = np.array(columns, dtype=np.float32) + np.float32(2**-18)
-        return np.asarray(np.rint(2 * np.log2(values)).T)
+        traits = *self.disease_traits, *self.drug_traits
+        return steps([*sums.values(), *odds, *focus, self.support(), *traits]).T
+
+
+def steps(values: ArrayLike) -> NDArray[np.float32]:
+    """On a scale of half doublings, whose few values spare the trees from binning them."""
+    return np.asarray(np.rint(2 * np.log2(np.array(values, dtype=np.float32) + np.float32(2**-18))))

@@ -30,31 +30,40 @@ class PrecedentScorer:
     method: ClassVar[str] = "precedent"
     ancestor_depth: ClassVar[int] = ANCESTOR_DEPTH
     meanings: ClassVar[Mapping[str, str]] = {
-        "score": "Relevance times the odds of the outcome, on a scale from 0 to 1. It orders the "
-        "drugs for a disease, and is not a chance of success.",
+        "score": "Relevance and outcome in one figure from 0 to 1. It orders the drugs for one "
+        "disease, and is not a chance of success.",
         "relevance": "How far the pair looks like an approved one rather than any drug taken at "
         "random, from 0 to 1.",
         "outcome": "The chance that the pair would be listed as Approved rather than Terminated, "
         "if it were listed. Terminated often means poor recruitment, not a drug that failed.",
-        "history_share": "The share of the score that is left without any path or precedent that "
-        "ties the drug to this disease. That much rests on the drug's history, not on the graph.",
+        "history_share": "The share of the score's odds that is left without any path or precedent "
+        "that ties the drug to this disease. It rests on the drug's history, not on the graph.",
         "thin_evidence": "True where over half of the score rests on the drug's history.",
     }
 
     cases: Cases
     members: Sequence[Member]
 
+    @property
+    def anchors(self) -> Sequence[str]:
+        """The drugs and diseases of the precedents."""
+        return [*self.cases.drugs, *self.cases.diseases]
+
     @classmethod
     def fit(cls, hoods: Neighbourhoods, pairs: pd.DataFrame, *, seed: int) -> Self:
         """Learn from pairs with the columns ``drug``, ``disease`` (IRIs) and ``approved``."""
+        import sklearn.ensemble  # noqa: F401 (a thread pool can be limited only once it is loaded)
+        from threadpoolctl import threadpool_limits
+
         cases = Cases.of(hoods, pairs)
         links = Links(hoods, cases.drugs.tolist(), cases.diseases.tolist(), cases.concepts)
         drugs = Drugs(cases, links, cases.drugs.tolist())
         members = []
-        with bar("Training", ensemble.MEMBERS, "model") as progress:
+        # On one thread the sums are taken in one order, on any machine.
+        with threadpool_limits(1), bar("Training", ensemble.MEMBERS, "model") as progress:
             for random in np.random.default_rng(seed).spawn(ensemble.MEMBERS):
                 examples = ensemble.draw_examples(cases, links, drugs, random)
-                members.append(Member.fit(examples, int(random.integers(2**31))))
+                members.append(Member.fit(cases, examples, int(random.integers(2**31))))
                 progress.update()
         return cls(cases, members)
 
@@ -78,7 +87,7 @@ class PrecedentScorer:
             replicates[:, chunk][:, scored] = expit(votes.score)
             # One member is asked, since all would double the cost of every score.
             blind = Votes(self.members[:1], pairs.history_alone())
-            share[chunk][scored] = (pooled(blind.score) / pooled(votes.score[:1])).clip(max=1)
+            share[chunk][scored] = np.exp((blind.score[0] - votes.score[0]).clip(max=0))
         parts: dict[str, NDArray[Any]] = {
             "relevance": relevance,
             **({"outcome": outcome} if self.members[0].outcome else {}),
