@@ -32,4 +32,4 @@ def test_names_are_no_identifiers(text):
 @given(st.text(st.characters(codec="utf-8"), min_size=1).filter(str.strip))
 def test_an_expanded_name_survives_a_round_trip(text):
     iri = expand(text)
-    assert expand(compact(iri)) == iri or " " in compact(iri) or not text.isprintable()
+    assert expand(compact(iri)) == iri

@@ -133,3 +133,14 @@ def test_types_tell_a_drug_from_its_namesake():
     assert graph.find("progesterone", "drug") == EX + "drug"
     with pytest.raises(UnknownConceptError, match="no disease: the graph types it as Gene"):
         graph.find("PKD1", "disease")
+
+
+def test_a_label_outranks_a_synonym_in_every_letter_case():
+    graph = graph_of(':g { :a rdfs:label "Non-A gout" . :b skos:altLabel "non-a gout" }')
+    assert graph.find("non-a gout") == EX + "a"
+
+
+def test_an_ambiguous_identifier_in_a_lens_merges_nothing():
+    trig = ':g { :a oio:hasDbXref "MESH:D1" . :b oio:hasDbXref "MESH:D1" . :c :p :d }'
+    with pytest.raises(UnknownConceptError, match="In the lens, 'MESH:D1' is ambiguous"):
+        graph_of(trig, lens=[("MESH:D1", EX + "c")]).find(EX + "c")

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 import kgsparql
 from kgsparql import Options, Settings
+from kgsparql.concepts.identifiers import compact
 from kgsparql.errors import InputError, ModelError, UnknownConceptError
 from kgsparql.files import bundled
 from kgsparql.ranking.results import COLUMNS
+from kgsparql.tables import read_reference
 from tests.graphs import graph_of, trig_file
 from tests.support import cli
 
@@ -149,7 +151,9 @@ def test_treatment_edges_serve_as_the_reference_set_where_there_is_none(graph, t
     treats = trig_file(tmp_path / "treats.trig", ":t {" + "".join(edges) + "}")
     own = kgsparql.train(kgsparql.open_graph([EXAMPLE, treats]))
     assert own.training.reference == "the graph's treatment edges"
-    assert set(own.outcomes["drug"]) == set(approved["drug"])
+    assert set(map(compact, own.outcomes["drug"])) == set(approved["drug"])
+    statuses = table(kgsparql.open_graph([EXAMPLE, treats]), own)["known_status"]
+    assert set(statuses) == {"", "Treatment in the graph"}
     assert "--reference" in cli("rank", "ADPKD", "--graph", EXAMPLE, status=2).stderr
 
 
@@ -167,3 +171,43 @@ def test_a_feature_table_trains_the_model_that_its_graph_does(graph, tmp_path):
     from_table = table(graph, kgsparql.load_model(tmp_path / "m"))
     from_graph = table(graph, kgsparql.train(graph, settings=Settings(classifier="naive-bayes")))
     pd.testing.assert_series_equal(from_table["score"], from_graph["score"], atol=1e-5)
+
+
+def test_a_gene_among_the_candidates_gets_no_score(graph, model):
+    found = table(graph, model, candidates=["tolvaptan", "AVPR2"])
+    assert found["score"].notna().tolist() == [True, False]
+    assert found["note"][1] == "no drug, by its semantic type"
+
+
+def test_swapped_reference_columns_are_refused(graph):
+    swapped = read_reference(REFERENCE).outcomes.rename(
+        columns={"drug": "disease", "disease": "drug"}
+    )
+    with pytest.raises(InputError, match="swapped"):
+        kgsparql.train(graph, swapped[["drug", "disease", "status"]])
+
+
+def test_a_lens_that_renames_a_precedent_needs_a_new_model(graph):
+    lensed = kgsparql.open_example(
+        lens=pd.DataFrame([["C0030567", "C0000001"]], columns=["a", "b"])
+    )
+    with pytest.raises(ModelError, match="a lens or another spelling"):
+        table(lensed, kgsparql.train(graph), "Parkinson disease")
+
+
+def test_a_disease_found_by_name_keeps_its_known_outcomes(graph):
+    outcomes = read_reference(REFERENCE).outcomes
+    outcomes["disease"] = outcomes["disease"].replace("UMLS:C0030567", "MONDO:0005180")
+    model = kgsparql.train(graph, outcomes, Settings(classifier="naive-bayes"))
+    found = table(graph, model, "Parkinson disease", candidates=["levodopa"])
+    assert found["known_status"][0] == "Approved"
+
+
+def test_exports_name_no_folder(tmp_path):
+    cli("load", EXAMPLE, "--store", tmp_path / "store")
+    files = [tmp_path / name for name in ("out.ttl", "out.json")]
+    arguments = ["--store", tmp_path / "store", "--reference", REFERENCE, "--classifier", "cart"]
+    cli("rank", "ADPKD", *arguments, "-o", files[0], "-o", files[1])
+    for file in files:
+        assert str(tmp_path) not in file.read_text()
+        assert str(EXAMPLE.parent) not in file.read_text()

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import functools
+import os
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
@@ -202,18 +203,20 @@ def blocked(values: Iterable[str]) -> list[str]:
 
 
 def check_outputs(paths: Iterable[Path | None]) -> None:
-    """Refuse to write over one of the command's own inputs."""
-    given = click.get_current_context().params
-    inputs = {
-        value.resolve()
-        for name, values in given.items()
+    """Refuse to write over one of the command's own inputs, or twice to one file."""
+    taken = {
+        Path(value).resolve()
+        for name, values in click.get_current_context().params.items()
         if name not in ("output", "outputs", "unmapped")
         for value in (values if isinstance(values, tuple) else [values])
-        if isinstance(value, Path)
+        if isinstance(value, Path) or (isinstance(value, str) and os.path.isfile(value))  # noqa: PTH113
     }
-    for path in paths:
-        if path is not None and path.resolve() in inputs:
-            raise click.UsageError(f"{path} is an input of this command. Write to another file.")
+    for path in filter(None, paths):
+        if path.resolve() in taken:
+            raise click.UsageError(
+                f"{path} is an input or another output of this command. Write to another file."
+            )
+        taken.add(path.resolve())
 
 
 def write_unmapped(unmapped: "pd.DataFrame", path: Path | None) -> None:
@@ -231,7 +234,7 @@ def write_unmapped(unmapped: "pd.DataFrame", path: Path | None) -> None:
 
 
 def command_line(graph: "KnowledgeGraph") -> str:
-    """The command that is running, for provenance: without its outputs, and without credentials."""
+    """The command that is running, for provenance: without outputs, credentials or folders."""
     context = click.get_current_context()
     words = ["kgsparql", str(context.info_name)]
     for parameter in context.command.params:
@@ -247,4 +250,4 @@ def command_line(graph: "KnowledgeGraph") -> str:
             words += flag + (
                 [] if item is True else list(item) if isinstance(item, tuple) else [item]
             )
-    return shlex.join(map(str, words))
+    return shlex.join(Path(w).name if w.startswith("/") else w for w in map(str, words))

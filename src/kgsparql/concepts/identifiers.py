@@ -80,6 +80,8 @@ def parse(text: str) -> Identifier | None:
         if match is None or match.end() == len(text):
             return None
         return Identifier(_PREFIX_BY_NAMESPACE[match[0]], unquote(text[match.end() :]))
+    if text[:6].lower() == "local:" and text[6:]:
+        return Identifier("local", text[6:])
     kind, hetionet, code = text.partition("::")
     if hetionet:
         return Identifier("NCBIGene", code) if kind.lower() == "gene" else parse(code)
@@ -96,6 +98,12 @@ def parse(text: str) -> Identifier | None:
 def compact(text: str) -> str:
     """The CURIE for any spelling of an identifier; other text comes back trimmed."""
     return str(parse(text) or text.strip())
+
+
+def tidy(text: str) -> str:
+    """As :func:`compact`, but a full IRI stays, since a graph may hold two that spell one code."""
+    text = text.strip()
+    return text if is_iri(text) else compact(text)
 
 
 def expand(text: str) -> str:

@@ -17,7 +17,7 @@ from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.methods.classifiers import NAMES
 from kgsparql.methods.model import Model
 from kgsparql.progress import log
-from kgsparql.ranking.training import DEFAULTS, Settings
+from kgsparql.ranking.training import DEFAULTS, Settings, gather
 
 FOLDS = 3
 
@@ -72,7 +72,10 @@ def with_evaluation(
 def _cache_file(model: Model, graph: KnowledgeGraph | None) -> Path:
     package = Path(kgsparql.__file__).parent
     code = [path for part in ("methods", "evaluation") for path in (package / part).rglob("*.py")]
-    # A model from a file may be tried on another graph than its own.
-    place = "" if graph is None else graph.backend.address + graph.profile.name
+    # A model from a file may be tried on another graph than its own, or on its own after a change.
+    place = ""
+    if graph is not None:
+        pairs = tables.read_reference(model.outcomes)
+        place = gather(graph, pairs, depth=model.scorer.ancestor_depth).hoods.checksum()
     key = digest(model.checksum + place + "".join(map(sha256, sorted(code))))
     return cache_home() / "evaluations" / f"{key}.json"

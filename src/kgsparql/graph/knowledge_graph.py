@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 
@@ -47,6 +48,12 @@ class KnowledgeGraph:
         self._typer = Typer(self.runner, refresh=refresh)
         self._lens_pairs = lens
         self._lenses: dict[str | None, Lens] = {}
+
+    @property
+    def title(self) -> str:
+        """What models and exports call the graph. They get shared, so it holds no local path."""
+        is_folder = isinstance(self.backend, DiskStore)
+        return f"the store {Path(self.backend.address).name}" if is_folder else self.backend.address
 
     def close(self) -> None:
         """Let other processes write to the store. The graph opens again when it is next used."""
@@ -102,19 +109,20 @@ class KnowledgeGraph:
 
         With ``end``, a name means the drug or disease that has it rather than, say, a gene.
         """
-        return resolution.resolve(self.runner, self.lens, mentions, partial(self._may_be, end))
+        return resolution.resolve(self.runner, self.lens, mentions, partial(self.may_be, end))
 
     def find(self, text: str, end: End | None = None) -> str:
         """The one concept with this name or identifier. With ``end``, it must be able to be one."""
-        iri = resolution.find(self.runner, self.lens, text, partial(self._may_be, end))
-        if not self._may_be(end, {iri}):
+        iri = resolution.find(self.runner, self.lens, text, partial(self.may_be, end))
+        if not self.may_be(end, {iri}):
             raise UnknownConceptError(
                 f"{text!r} is no {end}: the graph types it as {'; '.join(self.types([iri])[iri])}. "
                 f"Look the {end} up with `kgsparql search`."
             )
         return iri
 
-    def _may_be(self, end: End | None, concepts: set[str]) -> set[str]:
+    def may_be(self, end: End | None, concepts: set[str]) -> set[str]:
+        """Those of the concepts whose types allow them to be a drug, or a disease."""
         types = self.types(concepts) if end else {}
         return {iri for iri in concepts if end is None or can_be(end, types.get(iri, ()))}
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
+from string import capwords
 
 import pyoxigraph as ox
 
@@ -80,8 +81,8 @@ def by_name(runner: Runner, names: Iterable[str], *, scan: bool, keep: Keep = se
     ways: list[tuple[str, Callable[[str], list[str]]]] = [("concepts-by-text", _letter_cases)]
     if scan and runner.profile.scan_names:
         ways.append(("concepts-by-name", lambda name: [name_key(name)]))
-    for query, spell in ways:
-        for properties in (runner.profile.labels, runner.profile.synonyms):
+    for properties in (runner.profile.labels, runner.profile.synonyms):
+        for query, spell in ways:
             keys = {name: spell(name) for name in asked if name not in found}
             hits = _gather(keys, runner.values(query, _flat(keys.values()), *properties))
             kept = keep(set().union(*hits.values()))
@@ -145,7 +146,7 @@ def _codes_under(prefix: str) -> Callable[[Identifier], list[str]]:
 
 def _letter_cases(name: str) -> list[str]:
     name = " ".join(name.split())
-    return [name, name.lower(), name.upper(), name.capitalize(), name.title()]
+    return [name, name.lower(), name.upper(), name.capitalize(), name.title(), capwords(name)]
 
 
 def _is_valid_iri(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from kgsparql.concepts.identifiers import compact, is_iri, parse
 from kgsparql.concepts.lens import Lens
@@ -41,16 +42,18 @@ def make_lens(runner: Runner, pairs: Sequence[tuple[str, str]]) -> Lens:
     """The user's pairs of identifiers or names, together with the graph's own mappings."""
     texts = {text for pair in pairs for text in pair}
     found = _matches(runner, texts, set)
+    links = partial(lookup.same_as, runner)
+    heads = Lens([], links).heads(iri for iris in found.values() for iri in iris)
+    for text in sorted(found):
+        if len({compact(heads.get(iri, iri)) for iri in found[text]}) > 1:
+            raise UnknownConceptError(f"In the lens, {text!r} is {_choices(found[text], {})}.")
     names = sorted(text for text in texts if not is_identifier(text))
-    for name in names:
-        if len(found.get(name, ())) > 1:
-            raise UnknownConceptError(f"In the lens, {name!r} is {_choices(found[name], {})}.")
     if absent := [name for name in names if name not in found]:
         log.warning("The graph lacks %d names of the lens, such as %r.", len(absent), absent[0])
     # An identifier that the graph lacks joins its group all the same, to be looked up by.
     iris = {text: found.get(text) or {own_iri(text)} for text in texts - set(absent)}
-    links = [(x, y) for a, b in pairs for x in iris.get(a, ()) for y in iris.get(b, ())]
-    return Lens(links, lambda concepts: lookup.same_as(runner, concepts))
+    own = [(x, y) for a, b in pairs for x in iris.get(a, ()) for y in iris.get(b, ())]
+    return Lens(own, links)
 
 
 def resolve(

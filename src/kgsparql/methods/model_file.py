@@ -22,6 +22,7 @@ VERSION = 1
 MAX_BYTES = 4 << 30
 MAX_EXPANSION = 200
 _MANIFEST = "model.json"
+_OUTCOME_COLUMNS = ["drug", "drug_name", "disease", "disease_name", "status"]
 _ARRAY = "$array"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
@@ -105,7 +106,7 @@ def _read(archive: zipfile.ZipFile, path: StrPath) -> Model:
     return Model(
         scorer=scorer_class(body["method"]).from_state(with_arrays(body["scorer"])),
         training=Training(**body["training"]),
-        outcomes=pd.DataFrame(body["outcomes"])[["drug", "drug_name", "disease", "status"]],
+        outcomes=pd.DataFrame(body["outcomes"])[_OUTCOME_COLUMNS],
         checksum=str(body["checksum"]),
         evaluation=None if body["evaluation"] is None else pd.DataFrame(body["evaluation"]),
     )

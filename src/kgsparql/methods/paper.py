@@ -29,6 +29,8 @@ class PaperScorer:
         "predicted_class": "Approved where the score is above 0.5, and Terminated otherwise.",
     }
 
+    anchors: Sequence[str] = ()
+
     def __init__(self, features: Sequence[str], fitted: Fitted) -> None:
         self.features = list(features)
         self.fitted = fitted

@@ -70,6 +70,10 @@ class Scorer(Protocol):
     # A sentence for the score and for each of its parts, by column name.
     meanings: ClassVar[Mapping[str, str]]
 
+    @property
+    def anchors(self) -> Sequence[str]:
+        """The drugs and diseases that it knows by their IRIs, and needs a graph to know so too."""
+
     @classmethod
     def fit(cls, hoods: Neighbourhoods, pairs: pd.DataFrame, *, seed: int) -> Self:
         """Learn from pairs with the columns ``drug``, ``disease`` (IRIs) and ``approved``."""

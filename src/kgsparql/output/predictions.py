@@ -144,4 +144,5 @@ class Describer:
         matches = [node(match) for match in sorted({k.iri for k in known if k} - {iri})]
         # kgs:standardIdentifier tells the lens query that this match is ours, and joins nothing.
         facts = {"kgs:standardIdentifier": matches, "skos:exactMatch": matches}
+        facts["kgs:mergedWith"] = list(map(node, wording.concept(self._ranking, iri).merged))
         yield from describe(node(iri), "", facts)

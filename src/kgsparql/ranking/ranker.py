@@ -10,11 +10,11 @@ import pandas as pd
 from kgsparql import __version__
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.mention import Mention
-from kgsparql.concepts.semantic_types import can_be, group_of
+from kgsparql.concepts.semantic_types import End, group_of
 from kgsparql.errors import InputError, UnknownConceptError, UsageError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.resolution import Resolution
-from kgsparql.graph.source_list import described_sources
+from kgsparql.graph.source_list import Source, described_sources
 from kgsparql.methods import registry
 from kgsparql.methods.counts import Paths
 from kgsparql.methods.model import Model
@@ -27,6 +27,7 @@ from kgsparql.ranking.feature_table import report_untyped
 from kgsparql.ranking.results import Concept, Ranking, Run
 from kgsparql.ranking.scoring import Job
 from kgsparql.ranking.suitability import check_suits
+from kgsparql.ranking.training import STATED
 from kgsparql.tables.pairs import STATUSES
 
 MAX_EXPLAINED_PAIRS = 100_000
@@ -53,12 +54,21 @@ class Options:
 DEFAULTS = Options()
 
 
+def _strictly(graph: KnowledgeGraph, mentions: list[Mention], end: End) -> Resolution:
+    """Resolve, and turn away what its types show to be no drug, or no disease."""
+    resolution = graph.resolve(mentions, end)
+    fitting = graph.may_be(end, set(resolution.found.values()))
+    found = {mention: iri for mention, iri in resolution.found.items() if iri in fitting}
+    wrong = dict.fromkeys(resolution.found.keys() - found.keys(), f"no {end}, by its semantic type")
+    return replace(resolution, found=found, problems={**resolution.problems, **wrong})
+
+
 def find_diseases(graph: KnowledgeGraph, diseases: Iterable[str | Mention]) -> list[Candidate]:
     """The distinct diseases asked for. One that the graph lacks is an error."""
     mentions = [d if isinstance(d, Mention) else Mention(d.strip()) for d in diseases]
     if not mentions:
         raise UsageError("Name a disease, or give a list of them with --diseases.")
-    resolution = graph.resolve(mentions, "disease")
+    resolution = _strictly(graph, mentions, "disease")
     missing = unmapped.rows("disease", mentions, resolution)
     if len(missing) == 1:
         graph.find(missing[0][1], "disease")
@@ -68,10 +78,6 @@ def find_diseases(graph: KnowledgeGraph, diseases: Iterable[str | Mention]) -> l
             f"{len(missing)} diseases can't be ranked. Remove them, or look them up with "
             f"`kgsparql search`:{lines}"
         )
-    types = graph.types(resolution.found.values())
-    for mention, iri in resolution.found.items():
-        if not can_be("disease", types.get(iri, ())):
-            graph.find(mention.text, "disease")
     found = [disease for disease in to_candidates(graph, mentions, resolution) if disease.iri]
     for disease in [disease for disease in found if disease.note][:10]:
         log.info("%s (%s): %s.", disease.name, disease.identifier, disease.note)
@@ -81,9 +87,8 @@ def find_diseases(graph: KnowledgeGraph, diseases: Iterable[str | Mention]) -> l
 def reference_diseases(graph: KnowledgeGraph, model: Model) -> list[Mention]:
     """The diseases of a model's reference set that the graph has."""
     mentions = mentions_in(model.outcomes, "disease")
-    found = graph.resolve(mentions, "disease").found
-    types = graph.types(found.values())
-    return [m for m in mentions if m in found and can_be("disease", types.get(found[m], ()))]
+    found = _strictly(graph, mentions, "disease").found
+    return [mention for mention in mentions if mention in found]
 
 
 def prepare(
@@ -95,7 +100,8 @@ def prepare(
         check_suits(model, graph)
     pool, tested = (mentions_in(model.outcomes, role) for role in ("drug", "disease"))
     asked = pool if options.candidates is None else listed(options.candidates, "drug")
-    resolution, tested_in = graph.resolve([*asked, *pool], "drug"), graph.resolve(tested, "disease")
+    resolution = _strictly(graph, [*asked, *pool], "drug")
+    tested_in = graph.resolve(tested, "disease")
     drugs = to_candidates(graph, asked, resolution)
     missing = unmapped.rows("candidate", asked, resolution)
     if not any(drug.iri for drug in drugs):
@@ -128,7 +134,9 @@ def prepare(
     if merged := len(graph.lens.heads(hoods.neighbours)):
         log.info("%d neighbours each stand for several concepts that a lens merged.", merged)
 
-    known = _known_outcomes(model.outcomes, resolution, tested_in)
+    # A graph's own treatment edges are no approvals, even where they served as such in training.
+    is_stated = model.training.reference == STATED
+    known = {} if is_stated else _known_outcomes(model.outcomes, resolution, tested_in)
     choices = options.top, options.new_only
     return Job(model.scorer, hoods, drugs, targets, known, *choices), unmapped.table(missing)
 
@@ -169,13 +177,17 @@ def rank(
         software=__version__,
         started=started,
         ended=datetime.now(UTC),
-        graph=graph.backend.address,
+        graph=graph.title,
         profile=graph.profile.name,
-        sources=described_sources(graph.backend),
+        sources=tuple(map(_without_paths, described_sources(graph.backend))),
         queries=dict(sorted(graph.runner.checksums.items())),
         fetched=graph.runner.fetched,
     )
     return Ranking(table, iris, evidence, concepts, missing, model, run)
+
+
+def _without_paths(source: Source) -> Source:
+    return replace(source, origins=tuple(o for o in source.origins if not o.startswith("file:")))
 
 
 def _evidence(

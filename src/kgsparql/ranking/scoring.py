@@ -60,8 +60,7 @@ class Job:
     def rows(self, diseases: Sequence[Candidate]) -> pd.DataFrame:
         """The table for some of the diseases."""
         grids, replicates = self._grids(diseases)
-        is_known = np.isin(grids["known_status"], ["Approved", STATED_TREATMENT])
-        hidden = is_known & self.new_only
+        hidden = grids.pop("is_treatment") & self.new_only
         axis = 0 if self.by_drug else 1
         grids["rank"] = _ranks(np.where(hidden, np.nan, grids["score"]), axis)
         if replicates is not None:
@@ -116,7 +115,8 @@ class Job:
             return full
 
         intermediates = paths.intermediates(drugs, targets)
-        status = _texts(["", STATED_TREATMENT])[1 * linked(Role.TREATMENT)]
+        treats = linked(Role.TREATMENT)
+        status = _texts(["", STATED_TREATMENT])[1 * treats]
         position = {iri: column for column, iri in enumerate(drugs)}
         for row, target in enumerate(targets):
             for drug, outcome in self.known.get(target, {}).items():
@@ -130,6 +130,7 @@ class Job:
             "intermediates": intermediates,
             "direct": 1 * paths.direct(drugs, targets),
             "known_status": status,
+            "is_treatment": treats | (status == "Approved"),
             **scores.parts,
             "warning": _texts(_WARNINGS)[
                 linked(Role.SIDE_EFFECT) + 2 * linked(Role.CONTRAINDICATION)

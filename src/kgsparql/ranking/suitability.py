@@ -1,16 +1,39 @@
 """Refuses a model on a graph unlike its own. It looks at the graph, never at the candidates."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from kgsparql.concepts.mention import Mention
 from kgsparql.errors import ModelError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
-from kgsparql.methods import likeness, registry
+from kgsparql.methods import likeness
 from kgsparql.methods.counts import pair_counts
 from kgsparql.methods.model import Model
 
 
 def check_suits(model: Model, graph: KnowledgeGraph) -> None:
+    """Raise unless the graph has the concepts that the model knows, with the same around them."""
+    if reason := _unlike_by_anchors(model.scorer.anchors, graph) or _unlike_by_counts(model, graph):
+        raise ModelError(
+            f"The model was trained on a graph unlike this one: {reason}. Its scores would be "
+            "confident and meaningless. Train on this graph with --reference instead of --model, "
+            "or pass --allow-mismatch if you accept that. If the graph should suit it, check the "
+            "profile with `kgsparql inspect`."
+        )
+
+
+def _unlike_by_anchors(anchors: Sequence[str], graph: KnowledgeGraph) -> str | None:
+    found = graph.resolve(map(Mention, anchors)).found
+    if 2 * len(found) < len(anchors):
+        return "it reasons from precedents, and this graph lacks their drugs and diseases"
+    # Under another IRI, a disease would take its own outcomes for those of a close relative.
+    if moved := sorted((old.text, new) for old, new in found.items() if old.text != new):
+        return f"it knows {moved[0][0]}, which a lens or another spelling makes {moved[0][1]} here"
+    return None
+
+
+def _unlike_by_counts(model: Model, graph: KnowledgeGraph) -> str | None:
     """Compare the model's sample pairs if the graph has most of them, and else its types."""
     probes = model.training.probes
     ends = [(Mention(probe["drug"]), Mention(probe["disease"])) for probe in probes]
@@ -19,18 +42,7 @@ def check_suits(model: Model, graph: KnowledgeGraph) -> None:
     if 2 * len(present) > len(probes):
         drugs, diseases = ([found[ends[row][side]] for row in present] for side in (0, 1))
         here = pair_counts(graph.neighbourhoods({*drugs, *diseases}), drugs, diseases)
-        trained = pd.DataFrame([probes[row]["counts"] for row in present])
-        reason = likeness.unlike_by_probes(trained, here)
-    elif not probes and model.training.graph == graph.backend.address:
-        reason = None
-    elif probes and model.scorer.method != registry.PAPER:
-        reason = "it reasons from precedents, and this graph lacks their drugs and diseases"
-    else:
-        reason = likeness.unlike_by_types(model.training.signature, graph.type_census())
-    if reason:
-        raise ModelError(
-            f"The model was trained on a graph unlike this one: {reason}. Its scores would be "
-            "confident and meaningless. Train on this graph with --reference instead of --model, "
-            "or pass --allow-mismatch if you accept that. If the graph should suit it, check the "
-            "profile with `kgsparql inspect`."
-        )
+        return likeness.unlike_by_probes(pd.DataFrame([probes[r]["counts"] for r in present]), here)
+    if not probes and (model.scorer.anchors or model.training.graph == graph.title):
+        return None
+    return likeness.unlike_by_types(model.training.signature, graph.type_census())

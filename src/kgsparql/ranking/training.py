@@ -11,7 +11,7 @@ import pandas as pd
 from kgsparql import __version__, tables
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.mention import Mention
-from kgsparql.concepts.semantic_types import End
+from kgsparql.concepts.semantic_types import ENDS, End
 from kgsparql.errors import InputError, UsageError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
@@ -85,6 +85,13 @@ def gather(graph: KnowledgeGraph, reference: tables.Reference, *, depth: int) ->
     """Find the reference pairs in the graph, and fetch the neighbourhoods of their ends."""
     located = locate(graph, reference.pairs, reference.name)
     found = reference.pairs.assign(**located.iris)[located.complete]
+    for end in ENDS:
+        concepts = set(found[end])
+        if 2 * len(graph.may_be(end, concepts)) < len(concepts):
+            raise InputError(
+                f"By their semantic types, most entries in the {end} column of {reference.name} "
+                f"are no {end}s. Check that its columns aren't swapped."
+            )
     # Two spellings or a lens can make two rows one pair. An approval outranks a termination.
     by_outcome = found.sort_values("approved", ascending=False, kind="stable")
     pairs = by_outcome.drop_duplicates(["drug", "disease"]).sort_index().reset_index(drop=True)
@@ -129,10 +136,8 @@ def train(
     steps["unconnected"] = int((~connected).sum())
     pairs, values = pairs[connected].reset_index(drop=True), values[connected]
 
-    shown = graph.identifiers({*pairs["drug"], *pairs["disease"]})
-    named = pairs.assign(drug=pairs["drug"].map(shown), disease=pairs["disease"].map(shown))
-    record = _record(known, named, values, _with(data.dropped, steps), settings, is_paper)
-    record = replace(record, graph=graph.backend.address, profile=graph.profile.name)
+    record = _record(known, pairs, values, _with(data.dropped, steps), settings, is_paper)
+    record = replace(record, graph=graph.title, profile=graph.profile.name)
     checksum = _checksum(method, settings, known.sha256, pairs, data.hoods)
 
     def fit() -> Scorer:

@@ -51,6 +51,12 @@ _METAEDGES = {
     "PCiC": "biolink:has_member",
 }
 _METAEDGES = {code.lower(): meaning for code, meaning in _METAEDGES.items()}
+_GNBR_THEMES = {
+    "GNBR::T": "biolink:treats",
+    "GNBR::Pa": "palliates",
+    "GNBR::Pr": "prevents",
+    "GNBR::Sa": "biolink:has_side_effect",
+}
 _PRIMEKG_RELATIONS = {
     "indication": "biolink:treats",
     "contraindication": "biolink:contraindicated_in",
@@ -107,7 +113,8 @@ def edge(row: Row) -> Iterator[Fact]:
     if re.fullmatch(r"-?\d*[.,]\d+", verb):
         raise ValueError(f"the predicate {verb} is a number")
     # DRKG writes "Hetionet::CtD::Compound:Disease".
-    verb = verb.split("::")[1] if verb.count("::") == 2 else verb
+    if verb.count("::") == 2:
+        verb = _GNBR_THEMES.get(verb.rpartition("::")[0], verb.split("::")[1])
     verb = predicate(_METAEDGES.get(verb.lower(), verb))
     if _is_true(row["negated"]):
         verb = negation(verb)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
-from urllib.parse import urlsplit
 
 import pyoxigraph as ox
 
@@ -58,7 +57,7 @@ def open_endpoint(
     """Query a SPARQL endpoint, given by its URL or by the name of a profile that has one."""
     from kgsparql.graph.endpoint import Endpoint
 
-    if not urlsplit(url).scheme:
+    if "://" not in url:
         known = {name: load_profile(name).endpoint for name in shipped_profiles()}
         if not known.get(url.lower()):
             names = ", ".join(name for name in known if known[name])
@@ -81,7 +80,7 @@ def open_graph(
         return _open(MemoryStore(store, "an rdflib graph"), options)
     files = list(graph) if isinstance(graph, Iterable) and not isinstance(graph, str) else [graph]
     load_into(store, files)
-    return _open(MemoryStore(store, ", ".join(str(Path(f).resolve()) for f in files)), options)
+    return _open(MemoryStore(store, ", ".join(Path(file).name for file in files)), options)
 
 
 def open_example(**options: Unpack[GraphOptions]) -> KnowledgeGraph:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from kgsparql.concepts.identifiers import compact
+from kgsparql.concepts.identifiers import tidy
 from kgsparql.concepts.mention import Mention
 from kgsparql.errors import InputError
 from kgsparql.progress import log
@@ -42,7 +42,7 @@ def read_list(source: Source | Iterable[str], *, kind: Kind) -> list[Mention]:
     distinct: dict[str, Mention] = {}
     for text, label in entries:
         label = "" if label in MISSING else label
-        text = compact(_BULLET.sub("", label if text in MISSING else text))
+        text = tidy(_BULLET.sub("", label if text in MISSING else text))
         if text:
             distinct.setdefault(text if is_identifier(text) else text.lower(), Mention(text, label))
     if not distinct:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from kgsparql.concepts.identifiers import compact
+from kgsparql.concepts.identifiers import tidy
 from kgsparql.errors import InputError
 from kgsparql.tables.headings import DISEASE, DRUG, MISSING, Headings
 from kgsparql.tables.sheets import Source, describe, problem
@@ -76,5 +76,5 @@ def _concepts(
     if "" in texts:
         line = table.index[texts.index("")]
         raise problem(name, line, f"the {kind} is missing. Fill it in, or remove the row.")
-    spelt = {text: compact(text) for text in dict.fromkeys(texts)}
+    spelt = {text: tidy(text) for text in dict.fromkeys(texts)}
     return {kind: [spelt[text] for text in texts], f"{kind}_name": labels}

@@ -37,7 +37,7 @@ class Reference:
     pairs: pd.DataFrame
     """``drug``, ``drug_name``, ``disease``, ``disease_name``, ``approved``, the other columns."""
     outcomes: pd.DataFrame
-    """``drug``, ``drug_name``, ``disease``, ``status``: every pair, whatever its status."""
+    """``drug``, ``drug_name``, ``disease``, ``disease_name``, ``status``: every pair."""
     dropped: dict[str, int]
     """The number of rows left out, by reason."""
     name: str
@@ -90,7 +90,7 @@ def to_reference(table: pd.DataFrame, source: Source, *, stops: Stops = "all") -
     outcomes = rows.loc[pair[by_precedence].drop_duplicates().index.sort_values()]
     return Reference(
         pairs,
-        outcomes.drop(columns="disease_name").reset_index(drop=True),
+        outcomes.reset_index(drop=True),
         {reason: count for reason, count in dropped.items() if count},
         *_origin(source, table),
     )
