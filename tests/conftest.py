@@ -6,6 +6,10 @@ from hypothesis import HealthCheck, settings
 import kgsparql
 from tests.support import AUTHORS_TABLE, cli, shared
 
+# Test processes already fill the cores, and OpenMP threads that must share one spin.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
