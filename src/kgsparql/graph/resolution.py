@@ -71,7 +71,7 @@ def resolve(
     named = lookup.by_name(runner, {mention.name for mention in spare}, scan=False, keep=keep)
     usable = keep(set().union(*named.values()))
     by_name = {
-        m: hits for m in spare if (hits := _compatible(m, named.get(m.name, set()) & usable))
+        m: iris for m in spare if (iris := _compatible(m, named.get(m.name, set()) & usable))
     }
     # Last come IRIs with only treatment edges, so that loading those changes no other match.
     weak = lookup.by_own_iri(runner, absent.keys() - matches.keys())

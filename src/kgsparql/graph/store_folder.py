@@ -187,8 +187,8 @@ def _is_free(folder: Path) -> bool:
         return False
     names = {file.name for file in folder.iterdir()}
     # Only a commit moves data files in, and a draft outlasts its commit.
-    if drafts := set(filter(_DRAFT.fullmatch, names)):
-        names -= drafts | set(filter(_STATE_FILE.fullmatch, names))
+    if drafts := {name for name in names if _DRAFT.fullmatch(name)}:
+        names -= drafts | {name for name in names if _STATE_FILE.fullmatch(name)}
     return not names or (names == {"LOCK"} and not (folder / "LOCK").stat().st_size)
 
 

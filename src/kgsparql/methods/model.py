@@ -35,8 +35,9 @@ class Model:
     """What ``train`` gives and ``rank`` takes.
 
     ``outcomes`` is the reference set with all its statuses: ``drug``, ``drug_name``, ``disease``,
-    ``disease_name`` and ``status``. ``evaluation`` is the tidy table of the method's cross-validation on unseen
-    diseases, where one was run. ``checksum`` is equal for equal training inputs.
+    ``disease_name`` and ``status``. ``evaluation`` is the tidy table of the method's
+    cross-validation on unseen diseases, where one was run. ``checksum`` is equal for equal
+    training inputs.
     """
 
     scorer: Scorer

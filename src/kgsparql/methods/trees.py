@@ -30,7 +30,9 @@ class Trees:
         self.state = state
         self._features = features
         self._sizes = np.asarray(state["sizes"], dtype=np.int64)
-        self._nodes = {name: np.asarray(state[name], dtype=kind) for name, kind in _FIELDS.items()}
+        self._nodes: dict[str, NDArray[Any]] = {
+            name: np.asarray(state[name], dtype=kind) for name, kind in _FIELDS.items()
+        }
         _check(self._nodes, self._sizes, features)
 
     @classmethod
@@ -59,7 +61,9 @@ class Trees:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             total = np.concatenate(list(pool.map(add_up, blocks)))
         bias = self.state["bias"]
-        return total / len(self._sizes) if bias is None else 1 / (1 + np.exp(-total - bias))
+        return np.asarray(
+            total / len(self._sizes) if bias is None else 1 / (1 + np.exp(-total - bias))
+        )
 
     def _walk(self, block: NDArray[np.float64]) -> NDArray[np.float64]:
         """All trees at once. For one disease, this ends before scikit-learn would be imported."""
@@ -77,7 +81,8 @@ class Trees:
             reached[moving] = node
             moving = moving[nodes["left"][node] > 0]
         # Tree after tree, as the compiled way adds them, so that both agree to the last bit.
-        return np.cumsum(nodes["value"][reached].reshape(len(self._sizes), -1), axis=0)[-1]
+        leaves = nodes["value"][reached].reshape(len(self._sizes), -1)
+        return np.asarray(leaves.cumsum(axis=0)[-1])
 
     @cached_property
     def _compiled(self) -> Callable[[NDArray[np.float64]], NDArray[np.float64]]:

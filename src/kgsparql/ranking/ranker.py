@@ -51,7 +51,7 @@ class Options:
     allow_mismatch: bool = False
 
 
-DEFAULTS = Options()
+DEFAULTS: Options = Options()
 
 
 def _strictly(graph: KnowledgeGraph, mentions: list[Mention], end: End) -> Resolution:
