@@ -113,13 +113,8 @@ class Delivery:
 delivery_options = options.bundle(
     "delivery",
     Delivery,
-    click.option(
-        "-o",
-        "--output",
-        "outputs",
-        type=click.Path(path_type=Path),
-        multiple=True,
-        help="A .csv .tsv .parquet .json .html .ttl .trig .nt .nq .jsonld .nanopub.trig or .kgx",
+    options.outputs_option(
+        "A .csv .tsv .parquet .json .html .ttl .trig .nt .nq .jsonld .nanopub.trig or .kgx"
     ),
     click.option(
         "--evidence",

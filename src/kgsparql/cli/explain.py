@@ -25,14 +25,7 @@ from kgsparql.cli.options import GraphChoice, ModelChoice
 @click.option("--subtypes", is_flag=True, help="Give the disease the edges of its subtypes.")
 @options.block_option
 @click.option("--allow-mismatch", is_flag=True, help="Use a model from a graph unlike this one.")
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    type=click.Path(path_type=Path),
-    multiple=True,
-    help="An .svg figure, or any format that rank writes.",
-)
+@options.outputs_option("An .svg figure, or any format that rank writes.")
 def explain(
     drug: str,
     disease: str,

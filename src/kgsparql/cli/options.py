@@ -194,6 +194,12 @@ unmapped_option = click.option(
 )
 
 
+def outputs_option(formats: str) -> Callable[[Command], Command]:
+    """``-o``, which may be given several times."""
+    path = click.Path(path_type=Path)
+    return click.option("-o", "--output", "outputs", type=path, multiple=True, help=formats)
+
+
 def blocked(values: Iterable[str]) -> list[str]:
     """The concepts of ``--block``, with each file replaced by its list."""
     from kgsparql.tables import read_list
