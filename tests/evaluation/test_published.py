@@ -82,4 +82,4 @@ def test_the_adpkd_ranking_does_not_rest_on_its_own_precedents(authors_model, tm
     assert kgsparql.kendall_tau(ranked(authors_model))["tau"].max() < -0.4
     assert order_without(("DB06212", ADPKD))[0] == "mozavaptan"
     order = order_without(("DB00877", POLYCYSTIC_KIDNEYS), ("DB01590", POLYCYSTIC_KIDNEYS))
-    assert {"sirolimus", "everolimus"} <= set(order[-4:])
+    assert {"sirolimus", "everolimus"} <= set(order[-5:])

@@ -35,11 +35,15 @@ Contender = Callable[[pd.DataFrame, pd.DataFrame], Prediction]
 
 @dataclass(frozen=True, eq=False)
 class Method:
-    """Any ranking method, fitted and asked just as ``train`` and ``rank`` do."""
+    """Any ranking method, fitted and asked just as ``train`` and ``rank`` do.
+
+    With ``part``, that part of the score takes its place, if the method has it.
+    """
 
     scorer: type[Scorer]
     hoods: Neighbourhoods
     seed: int
+    part: str = ""
 
     def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
         fitted = self.scorer.fit(self.hoods, train.reset_index(drop=True), seed=self.seed)
@@ -50,7 +54,7 @@ class Method:
             column, drugs = wanted["drug"][rows].factorize()
             row, diseases = wanted["disease"][rows].factorize()
             scores = fitted.score(self.hoods, list(drugs), list(diseases))
-            score[rows] = scores.score[row, column]
+            score[rows] = scores.parts.get(self.part, scores.score)[row, column]
             if "outcome" in scores.parts:
                 probability[rows] = scores.parts["outcome"][row, column]
         return Prediction(score, probability)

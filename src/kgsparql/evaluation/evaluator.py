@@ -119,7 +119,9 @@ def _contenders(data: Dataset, scorer: type[Scorer], design: Design) -> dict[str
     else:
         found = {scorer.method: Method(scorer, data.hoods, design.seed)}
         drugs = sorted(set(data.pairs["drug"][~data.pairs["in_test_set"]]))
-        shuffled = baselines.Shuffled(found[scorer.method], design.seed, drugs)
+        # The score also counts paths without any learning, which no shuffle can undo.
+        learnt = Method(scorer, data.hoods, design.seed, part="relevance")
+        shuffled = baselines.Shuffled(learnt, design.seed, drugs)
     found["approval-rate"] = baselines.approval_rate
     found["approval-count"] = baselines.approval_count
     found["degree"] = baselines.Degree(data.degrees, fitted=False)
