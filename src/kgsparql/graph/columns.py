@@ -11,8 +11,9 @@ def categorical(rows: pd.DataFrame) -> pd.DataFrame:
     """The same table with categorical columns."""
     columns = {}
     for name in rows.columns:
-        codes, values = pd.factorize(rows[name].to_numpy(dtype=object))
-        columns[name] = pd.Categorical.from_codes(codes, pd.Index(values, dtype=object))
+        codes, values = pd.factorize(rows[name])
+        distinct = pd.Index(np.asarray(values, dtype=object), dtype=object)
+        columns[name] = pd.Categorical.from_codes(codes, distinct)
     return pd.DataFrame(columns)
 
 

@@ -48,6 +48,9 @@ class MemoryStore:
             raise InputError(f"The query isn't valid SPARQL: {error}") from error
 
     def select(self, text: str) -> pd.DataFrame:
+        return self._select(text, "object")
+
+    def _select(self, text: str, dtype: str) -> pd.DataFrame:
         try:
             solutions = self._current().query(text)
             assert isinstance(solutions, ox.QuerySolutions)
@@ -57,7 +60,7 @@ class MemoryStore:
             raise InputError(f"A named query isn't valid SPARQL: {error}") from error
         except (OSError, RuntimeError) as error:
             raise StoreError(f"Can't read {self.address}: {error}") from error
-        return pd.read_csv(io.BytesIO(table or b""), dtype=object, na_filter=False)
+        return pd.read_csv(io.BytesIO(table or b""), dtype=dtype, na_filter=False)
 
     def select_batches(
         self, query: BatchQuery, keys: Sequence[str], size: int
@@ -65,7 +68,9 @@ class MemoryStore:
         batches = [keys[start : start + size] for start in range(0, len(keys), size)]
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            yield from pool.map(lambda batch: (batch, self.select(query(batch))), batches)
+            yield from pool.map(
+                lambda batch: (batch, self._select(query(batch), "category")), batches
+            )
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -24,7 +24,7 @@ MAX_COMMENT_LINES = 5_000
 MAX_GAP = 2**20  # a spreadsheet may save every one of its empty rows
 MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
-MAX_ROWS = 2_000_000
+MAX_ROWS = 5_000_000
 
 _ESCAPED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 
