@@ -1,6 +1,7 @@
 """What many tests need: the shared data, and the command line."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -39,5 +40,7 @@ def cli(*arguments, status=0):
 
 def spawn(*arguments, **options):
     """Start a command as a process of its own."""
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
     return subprocess.Popen([sys.executable, "-m", "kgsparql", *map(str, arguments)], **options)

@@ -29,11 +29,11 @@ def cache_file():
     return file
 
 
-def test_a_second_run_sends_no_query(store):
+def test_a_second_run_asks_only_for_what_is_new(store):
     neighbours(store)
     with kgsparql.open_store(store) as graph:
-        sent, select = [], graph.backend.select
-        graph.backend.select = lambda text: sent.append(text) or select(text)
+        sent, select = [], graph.backend.select_batches
+        graph.backend.select_batches = lambda q, keys, n: sent.extend(keys) or select(q, keys, n)
         assert len(graph.neighbourhoods([EX + "a"]).edges) == 1
         assert not sent
         graph.neighbourhoods([EX + "c"])
