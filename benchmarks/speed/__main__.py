@@ -21,7 +21,7 @@ class Bench:
 
     def __init__(self, folder: Path, graph: Path | None, pairs: Path | None, scale: float = 1):
         folder.mkdir(parents=True, exist_ok=True)
-        self.folder, self.cache = folder, folder / "cache"
+        self.folder, self.cache, self.scale = folder, folder / "cache", scale
         self.graph, self.pairs = graph or folder / "graph.nq.gz", pairs or folder / "pairs.csv"
         if not self.pairs.exists():
             generator.write_graph(self.graph, self.pairs, scale=scale)
@@ -126,7 +126,8 @@ def rank(bench: Bench) -> None:
 
 
 def tenfold(bench: Bench) -> None:
-    small, large = (Bench(bench.folder.with_name(f"scale-{n}"), None, None, n) for n in (1, 10))
+    scales = (bench.scale, 10 * bench.scale)
+    small, large = (Bench(bench.folder.with_name(f"scale-{n:g}"), None, None, n) for n in scales)
     for work, measure in (
         ("load, per edge", Bench.load),
         ("features, per pair", lambda b: b.features(b.pairs, "features.csv")),
@@ -160,13 +161,17 @@ ROWS = {row.__name__: row for row in (load, features, matrices, rank, tenfold, p
 @click.option("--graph", type=click.Path(exists=True, path_type=Path), help="Gzipped N-Quads.")
 @click.option("--pairs", type=click.Path(exists=True, path_type=Path), help="Its reference set.")
 @click.option("--work", type=click.Path(path_type=Path), help="Keep stores and models here.")
-def main(rows: tuple[str, ...], graph: Path | None, pairs: Path | None, work: Path | None) -> None:
+@click.option("--scale", default=1.0, help="The size of the generated graph.")
+def main(
+    rows: tuple[str, ...], graph: Path | None, pairs: Path | None, work: Path | None, scale: float
+) -> None:
     """Measure ROWS, by default all. Without --graph and --pairs, the graph is generated."""
     if (graph is None) != (pairs is None):
         raise click.UsageError("Give --graph and --pairs together.")
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench((work or Path(scratch)) / ("given" if graph else "scale-1"), graph, pairs)
+        folder = (work or Path(scratch)) / ("given" if graph else f"scale-{scale:g}")
+        bench = Bench(folder, graph, pairs, scale)
         for row in rows or ROWS:
             ROWS[row](bench)
     click.echo(f"Took {time.perf_counter() - start:.0f} s.", err=True)
