@@ -12,7 +12,7 @@ from kgsparql.errors import InputError, UsageError
 from kgsparql.evaluation import families
 from kgsparql.evaluation.design import Design
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
-from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
+from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
 from kgsparql.methods.counts import pair_counts
 from kgsparql.ranking.training import find_reference, gather
 
@@ -153,7 +153,7 @@ def _without_answers(
     hoods: Neighbourhoods, pairs: pd.DataFrame, notes: list[str]
 ) -> Neighbourhoods:
     """An edge that says "treats" between the ends of a pair would hand a model its label."""
-    stating = hoods.has_role(Role.TREATMENT, Role.TRIAL).to_numpy(copy=True)
+    stating = hoods.has_role(*ANSWER_ROLES).to_numpy(copy=True)
     known = [*zip(pairs["drug"], pairs["disease"], strict=True)]
     joined = pd.MultiIndex.from_frame(hoods.edges.loc[stating, ["concept", "neighbour"]])
     answers = joined.isin([*known, *(pair[::-1] for pair in known)])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from kgsparql.errors import InputError, UsageError
-from kgsparql.files import StrPath
+from kgsparql.files import StrPath, check_folder
 
 Kind = Literal["table", "ranking", "explanation", "evaluation", "run"]
 
@@ -42,8 +42,7 @@ def check_path(path: StrPath, kind: Kind) -> str:
         )
     if found == ".parquet" and find_spec("pyarrow") is None:
         raise UsageError(f"Writing {path} needs pyarrow: run `pip install pyarrow`, or use .csv.")
-    if not target.parent.is_dir():
-        raise InputError(f"Can't write {path}: create the folder {target.parent} first.")
+    check_folder(path)
     if not os.access(target.parent, os.W_OK):
         raise InputError(
             f"Can't write {path}: {target.parent} is read-only. Choose another folder."
