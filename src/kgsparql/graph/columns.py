@@ -1,6 +1,7 @@
 """Tables of categorical text, in which a million rows cost little more than their IRIs once."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,14 @@ def rename(column: "pd.Series[str]", names: Mapping[str, str]) -> pd.Categorical
     """A column with some values replaced, and with no unused category."""
     values = np.array([names.get(value, value) for value in column.cat.categories], dtype=object)
     return _tidy(column.cat.codes.to_numpy(), values)
+
+
+def unpack(rows: pd.DataFrame, name: str, separator: str) -> pd.DataFrame:
+    """A row for each of the joined values in the last column, which is given this name."""
+    cells = [cell.split(separator) for cell in rows.iloc[:, -1].tolist()]
+    codes, values = pd.factorize(np.fromiter(chain.from_iterable(cells), dtype=object))
+    spread = rows.iloc[np.repeat(np.arange(len(cells)), list(map(len, cells))), :-1]
+    return spread.assign(**{name: pd.Categorical.from_codes(codes, pd.Index(values, dtype=object))})
 
 
 def where(column: "pd.Series[str]", test: Callable[[str], bool]) -> NDArray[np.bool_]:

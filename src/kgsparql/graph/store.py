@@ -16,9 +16,14 @@ import pyoxigraph as ox
 
 from kgsparql.errors import InputError, StoreError
 from kgsparql.files import StrPath
-from kgsparql.graph import store_folder
+from kgsparql.graph import columns, store_folder
 from kgsparql.graph.backend import BatchQuery, Results
 from kgsparql.graph.queries import code_of
+from kgsparql.graph.rewriting import SEPARATOR, Query
+
+# Oxigraph spends its time looking up the text of each cell. Joining the neighbours that share
+# their concept, predicate and source spares it most of the cells.
+_PACKED = "neighbour"
 
 
 class MemoryStore:
@@ -48,16 +53,20 @@ class MemoryStore:
             raise InputError(f"The query isn't valid SPARQL: {error}") from error
 
     def select(self, text: str) -> pd.DataFrame:
-        return self._select(text, "object")
+        return self._table(text, "object")
 
-    def _select(self, text: str, dtype: str) -> pd.DataFrame:
+    def _solutions(self, text: str) -> ox.QuerySolutions:
         try:
             solutions = self._current().query(text)
-            assert isinstance(solutions, ox.QuerySolutions)
-            # Serialising in Rust and parsing in C is several times faster than iterating.
-            table = solutions.serialize(format=ox.QueryResultsFormat.CSV)
         except SyntaxError as error:
             raise InputError(f"A named query isn't valid SPARQL: {error}") from error
+        assert isinstance(solutions, ox.QuerySolutions)
+        return solutions
+
+    def _table(self, text: str, dtype: str) -> pd.DataFrame:
+        try:
+            # Serialising in Rust and parsing in C is several times faster than iterating.
+            table = self._solutions(text).serialize(format=ox.QueryResultsFormat.CSV)
         except (OSError, RuntimeError) as error:
             raise StoreError(f"Can't read {self.address}: {error}") from error
         return pd.read_csv(io.BytesIO(table or b""), dtype=dtype, na_filter=False)
@@ -66,11 +75,19 @@ class MemoryStore:
         self, query: BatchQuery, keys: Sequence[str], size: int
     ) -> Iterator[tuple[Sequence[str], pd.DataFrame]]:
         batches = [keys[start : start + size] for start in range(0, len(keys), size)]
+        names = [variable.value for variable in self._solutions(query(())).variables]
+        others = [name for name in names if name != _PACKED]
+
+        def answer(batch: Sequence[str]) -> tuple[Sequence[str], pd.DataFrame]:
+            if _PACKED not in names:
+                return batch, self._table(query(batch), "category")
+            packed = self._table(Query.parse(query(batch)).packed(_PACKED, others), "category")
+            rows = columns.unpack(packed, _PACKED, SEPARATOR)[names]
+            return batch, rows[rows[_PACKED] != ""]
+
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            yield from pool.map(
-                lambda batch: (batch, self._select(query(batch), "category")), batches
-            )
+            yield from pool.map(answer, batches)
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -12,10 +12,10 @@ from kgsparql.errors import EndpointError, InputError, UsageError
 from kgsparql.graph.backend import BatchQuery, Results
 from kgsparql.graph.endpoint import writer
 from kgsparql.graph.endpoint.reader import Reader
-from kgsparql.graph.endpoint.rewriting import Query, fill
 from kgsparql.graph.endpoint.settings import Settings
 from kgsparql.graph.endpoint.target import Target
 from kgsparql.graph.endpoint.transport import Transport
+from kgsparql.graph.rewriting import Query, fill
 from kgsparql.progress import log
 
 

@@ -14,9 +14,9 @@ import pandas as pd
 from kgsparql.errors import EndpointError
 from kgsparql.graph.backend import BatchQuery
 from kgsparql.graph.endpoint.replies import Replies
-from kgsparql.graph.endpoint.rewriting import Query, fill
 from kgsparql.graph.endpoint.table import Row, Table
 from kgsparql.graph.endpoint.transport import IncompleteAnswer, Transport, pause
+from kgsparql.graph.rewriting import Query, fill
 
 ATTEMPTS = 3
 MOST_KEYS = 1000

@@ -8,7 +8,7 @@ import pandas as pd
 import pyoxigraph as ox
 
 from kgsparql.errors import EndpointError
-from kgsparql.graph.endpoint.rewriting import Query, fill
+from kgsparql.graph.rewriting import Query, fill
 
 Term = dict[str, Any]
 Row = dict[str, Term]

@@ -6,8 +6,8 @@ from functools import partial
 import pyoxigraph as ox
 
 from kgsparql.graph.endpoint.reader import persist
-from kgsparql.graph.endpoint.rewriting import fill
 from kgsparql.graph.endpoint.transport import Transport
+from kgsparql.graph.rewriting import fill
 
 MOST_TRIPLES = 500
 MOST_CHARACTERS = 200_000

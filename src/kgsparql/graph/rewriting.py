@@ -1,4 +1,4 @@
-"""Queries about a query: how many rows it has, and one page of them."""
+"""Queries about a query: how many rows it has, one page of them, or the rows packed."""
 
 import re
 from dataclasses import dataclass, replace
@@ -9,15 +9,18 @@ from kgsparql.errors import InputError
 from kgsparql.files import bundled
 from kgsparql.graph.queries import code_of
 
+# No IRI holds a control character.
+SEPARATOR = "\x1f"
+
 
 @cache
 def _template(name: str) -> Template:
-    text = (bundled("queries") / "endpoint" / f"{name}.template").read_text(encoding="utf-8")
+    text = (bundled("queries") / "templates" / f"{name}.template").read_text(encoding="utf-8")
     return Template(re.sub(r"(?m)^#.*\n", "", text))
 
 
 def fill(name: str, **parts: object) -> str:
-    """A template of ``queries/endpoint/``, with pieces of SPARQL in its gaps."""
+    """A template of ``queries/templates/``, with pieces of SPARQL in its gaps."""
     return _template(name).substitute(parts)
 
 
@@ -91,6 +94,11 @@ class Query:
         ordered = _keyword(r"ORDER\s+BY", code, code.rfind("}"))
         rows = self if ordered else self._around("sorted", columns=_listed(*columns))
         return rows._around("page", columns=_listed(*columns), offset=offset, limit=limit).text
+
+    def packed(self, column: str, by: list[str]) -> str:
+        """A row for each value of the others, which ends in the column's values, joined."""
+        parts = {"key": _listed(*by), "column": _listed(column), "separator": SEPARATOR}
+        return self._around("packed", **parts).text
 
     def _around(self, name: str, **parts: object) -> "Query":
         text, body = (
