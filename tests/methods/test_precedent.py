@@ -116,7 +116,7 @@ def test_two_pairs_are_enough_to_rank_by():
     assert DRUGS[np.nanargmax(scores)][4] == "0"
 
 
-@pytest.mark.parametrize("pairs", [PAIRS[~PAIRS["approved"]], PAIRS[:1]])
+@pytest.mark.parametrize("pairs", [PAIRS[~PAIRS["approved"]], PAIRS[:1], PAIRS.assign(drug="bare")])
 def test_a_reference_set_without_contrast_is_refused(pairs):
     with pytest.raises(InputError, match="nothing to learn"):
         PrecedentScorer.fit(HOODS, pairs, seed=0)

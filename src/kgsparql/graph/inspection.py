@@ -9,8 +9,8 @@ import pandas as pd
 
 from kgsparql import tables
 from kgsparql.concepts.identifiers import is_iri, local_name, parse
-from kgsparql.concepts.mention import Mention
-from kgsparql.concepts.semantic_types import group_of
+from kgsparql.concepts.mention import mentions_in
+from kgsparql.concepts.semantic_types import ENDS, group_of
 from kgsparql.concepts.vocabulary import BIOLINK, KGS, RDF, UMLS
 from kgsparql.graph import columns
 from kgsparql.graph.endpoint import Endpoint
@@ -114,10 +114,10 @@ def _coverage(
 ) -> tuple[dict[str, tuple[int, int]], list[str]]:
     """The counts, and some of the concepts found."""
     coverage, concepts, both = {}, [], pd.Series(True, pairs.index)
-    for role in ("drug", "disease"):
-        first = pairs.drop_duplicates(role)
-        found = graph.resolve(map(Mention, first[role], first[f"{role}_name"])).found
-        coverage[f"{role}s"] = len(found), len(first)
+    for role in ENDS:
+        mentions = mentions_in(pairs, role)
+        found = graph.resolve(mentions, role).found
+        coverage[f"{role}s"] = len(found), len(mentions)
         concepts += sorted(set(found.values()))[: SAMPLED_CONCEPTS // 2]
         both &= pairs[role].isin({mention.text for mention in found})
     for status, rows in (("approved", pairs["approved"]), ("terminated", ~pairs["approved"])):

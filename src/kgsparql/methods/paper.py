@@ -36,6 +36,11 @@ class PaperScorer:
         self.fitted = fitted
 
     @classmethod
+    def connected(cls, hoods: Neighbourhoods, pairs: pd.DataFrame) -> NDArray[np.bool_]:
+        """The pairs that have a direct edge or a typed intermediate."""
+        return _counts(hoods, pairs).any(axis=1).to_numpy()
+
+    @classmethod
     def fit(
         cls,
         hoods: Neighbourhoods,
@@ -45,10 +50,9 @@ class PaperScorer:
         classifier: Any = classifiers.FOREST,
     ) -> Self:
         """Learn from the pairs that a direct or two-step path connects."""
-        values = Paths(hoods).pair_counts(pairs["drug"].tolist(), pairs["disease"].tolist())
-        connected = values.any(axis=1).to_numpy()
-        approved = pairs["approved"].to_numpy()[connected]
-        return cls.fit_table(values[connected], approved, seed=seed, classifier=classifier)
+        pairs = pairs[cls.connected(hoods, pairs)]
+        values = _counts(hoods, pairs)
+        return cls.fit_table(values, pairs["approved"], seed=seed, classifier=classifier)
 
     @classmethod
     def fit_table(
@@ -143,3 +147,7 @@ class PaperScorer:
         if len(set(state["features"]) | {"direct"}) != state["classifier"]["values"].shape[1]:
             raise ValueError("the feature names don't fit the classifier")
         return cls(state["features"], Fitted.from_state(state["classifier"]))
+
+
+def _counts(hoods: Neighbourhoods, pairs: pd.DataFrame) -> pd.DataFrame:
+    return Paths(hoods).pair_counts(pairs["drug"].tolist(), pairs["disease"].tolist())

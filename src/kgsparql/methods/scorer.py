@@ -75,6 +75,10 @@ class Scorer(Protocol):
         """The drugs and diseases that it knows by their IRIs, and needs a graph to know so too."""
 
     @classmethod
+    def connected(cls, hoods: Neighbourhoods, pairs: pd.DataFrame) -> NDArray[np.bool_]:
+        """The pairs that the graph says enough about to learn from. ``fit`` drops the others."""
+
+    @classmethod
     def fit(cls, hoods: Neighbourhoods, pairs: pd.DataFrame, *, seed: int) -> Self:
         """Learn from pairs with the columns ``drug``, ``disease`` (IRIs) and ``approved``."""
 

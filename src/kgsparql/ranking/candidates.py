@@ -67,9 +67,3 @@ def to_candidates(
         return Candidate(shown[iri], name, iri, "; ".join(notes))
 
     return list({item.identifier: item for item in map(candidate, mentions)}.values())
-
-
-def mentions_in(outcomes: pd.DataFrame, role: str) -> list[Mention]:
-    """The distinct drugs or diseases of a reference set."""
-    first = outcomes.drop_duplicates(role)
-    return list(map(Mention, first[role], first.get(f"{role}_name", [""] * len(first))))

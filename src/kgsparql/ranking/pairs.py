@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from kgsparql.concepts.mention import mentions_in
 from kgsparql.concepts.semantic_types import ENDS
 from kgsparql.errors import InputError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.progress import log
 from kgsparql.ranking import unmapped
-from kgsparql.ranking.candidates import mentions_in
 
 
 @dataclass(frozen=True, eq=False)

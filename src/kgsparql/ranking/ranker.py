@@ -9,7 +9,7 @@ import pandas as pd
 
 from kgsparql import __version__
 from kgsparql.concepts.identifiers import compact
-from kgsparql.concepts.mention import Mention
+from kgsparql.concepts.mention import Mention, mentions_in
 from kgsparql.concepts.semantic_types import End, group_of
 from kgsparql.errors import InputError, UnknownConceptError, UsageError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
@@ -22,7 +22,7 @@ from kgsparql.methods.scorer import Evidence
 from kgsparql.progress import bar, log
 from kgsparql.ranking import unmapped
 from kgsparql.ranking.blocking import blocked_concepts
-from kgsparql.ranking.candidates import Candidate, Listed, listed, mentions_in, to_candidates
+from kgsparql.ranking.candidates import Candidate, Listed, listed, to_candidates
 from kgsparql.ranking.feature_table import report_untyped
 from kgsparql.ranking.results import Concept, Ranking, Run
 from kgsparql.ranking.scoring import Job
@@ -78,10 +78,7 @@ def find_diseases(graph: KnowledgeGraph, diseases: Iterable[str | Mention]) -> l
             f"{len(missing)} diseases can't be ranked. Remove them, or look them up with "
             f"`kgsparql search`:{lines}"
         )
-    found = [disease for disease in to_candidates(graph, mentions, resolution) if disease.iri]
-    for disease in [disease for disease in found if disease.note][:10]:
-        log.info("%s (%s): %s.", disease.name, disease.identifier, disease.note)
-    return found
+    return [disease for disease in to_candidates(graph, mentions, resolution) if disease.iri]
 
 
 def reference_diseases(graph: KnowledgeGraph, model: Model) -> list[Mention]:
@@ -96,6 +93,8 @@ def prepare(
 ) -> tuple[Job, pd.DataFrame]:
     """Fetch all that the ranking needs. Also returns what didn't map."""
     targets = find_diseases(graph, diseases)
+    for target in [target for target in targets if target.note][:10]:
+        log.info("%s (%s): %s.", target.name, target.identifier, target.note)
     if not options.allow_mismatch:
         check_suits(model, graph)
     pool, tested = (mentions_in(model.outcomes, role) for role in ("drug", "disease"))

@@ -14,7 +14,7 @@ from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.semantic_types import ENDS, End
 from kgsparql.errors import InputError, UsageError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
-from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
+from kgsparql.graph.neighbourhoods import Neighbourhoods
 from kgsparql.graph.treatments import stated_treatments
 from kgsparql.methods import classifiers, likeness, registry
 from kgsparql.methods.counts import Paths
@@ -61,7 +61,6 @@ class TrainingSet:
     hoods: Neighbourhoods
     pairs: pd.DataFrame
     dropped: Mapping[str, int]
-    unmapped: pd.DataFrame
 
 
 def find_reference(
@@ -106,7 +105,7 @@ def gather(graph: KnowledgeGraph, reference: tables.Reference, *, depth: int) ->
             f"No drug or disease of {reference.name} has an edge under the profile "
             f"{graph.profile.name}. Run `kgsparql inspect` to see which profile fits the graph."
         )
-    return TrainingSet(hoods, pairs, _with(reference.dropped, steps), located.unmapped)
+    return TrainingSet(hoods, pairs, _with(reference.dropped, steps))
 
 
 def train(
@@ -128,11 +127,7 @@ def train(
     steps = {"left out on request": int(left_out.sum())}
     if is_paper:
         report_untyped(paths.untyped(*ends))
-        connected = values.any(axis=1)
-    else:
-        # Otherwise loading treatment edges would bring in pairs, and so change the scores.
-        described = set(data.hoods.without(*ANSWER_ROLES).edges["concept"].unique())
-        connected = pairs["drug"].isin(described) & pairs["disease"].isin(described)
+    connected = method.connected(data.hoods, pairs)
     steps["unconnected"] = int((~connected).sum())
     pairs, values = pairs[connected].reset_index(drop=True), values[connected]
 
@@ -171,10 +166,13 @@ def unmapped_in(graph: KnowledgeGraph, model: Model) -> pd.DataFrame:
 
 
 def _fit_paper(values: pd.DataFrame, pairs: pd.DataFrame, settings: Settings) -> PaperScorer:
-    classifier = classifiers.FOREST if settings.classifier is None else settings.classifier
     return PaperScorer.fit_table(
-        values, pairs["approved"], seed=settings.seed, classifier=classifier
+        values, pairs["approved"], seed=settings.seed, classifier=_classifier(settings)
     )
+
+
+def _classifier(settings: Settings) -> Any:
+    return classifiers.FOREST if settings.classifier is None else settings.classifier
 
 
 def _left_out(
@@ -222,12 +220,11 @@ def _record(
         "%s: learning from %s approved and %s terminated pairs. Rows dropped: %s.",
         *(source.name, f"{approved:,}", f"{len(pairs) - approved:,}", losses),
     )
-    classifier = classifiers.FOREST if settings.classifier is None else settings.classifier
     return Training(
         software=__version__,
         time=datetime.now(UTC).isoformat(timespec="seconds"),
         seed=settings.seed,
-        classifier=" ".join(str(classifier).split()) if is_paper else "",
+        classifier=" ".join(str(_classifier(settings)).split()) if is_paper else "",
         graph="",
         profile="",
         reference=source.name,

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit, logit
 
-from kgsparql.errors import InputError
 from kgsparql.methods.estimators import Fitted
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.emphasis import Emphasis
@@ -101,11 +100,6 @@ class Member:
     @classmethod
     def fit(cls, cases: Cases, examples: Examples, seed: int) -> Self:
         """Learn both from one draw of examples."""
-        if examples.approved.all() or not examples.approved.any():
-            raise InputError(
-                "There is nothing to learn from: the reference set needs an Approved pair, and a "
-                "drug that isn't approved for every disease. Add pairs whose ends are in the graph."
-            )
         has_both = not examples.approved[examples.tested].all()
         outcome = _boost(examples, examples.tested, seed) if has_both else None
         emphasis = Emphasis.fit(cases, examples.disease_traits.T)

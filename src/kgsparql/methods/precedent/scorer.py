@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from kgsparql.graph.neighbourhoods import EDGE_COLUMNS, Neighbourhoods
+from kgsparql.errors import InputError
+from kgsparql.graph.neighbourhoods import ANSWER_ROLES, EDGE_COLUMNS, Neighbourhoods
 from kgsparql.methods.precedent import ensemble, evidence
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.ensemble import Member, Votes, pooled
@@ -50,11 +51,27 @@ class PrecedentScorer:
         return [*self.cases.drugs, *self.cases.diseases]
 
     @classmethod
+    def connected(cls, hoods: Neighbourhoods, pairs: pd.DataFrame) -> NDArray[np.bool_]:
+        """The pairs whose ends each have an edge that doesn't restate an answer.
+
+        Otherwise loading treatment edges would bring in pairs, and so change the scores.
+        """
+        described = set(hoods.without(*ANSWER_ROLES).edges["concept"].unique())
+        return (pairs["drug"].isin(described) & pairs["disease"].isin(described)).to_numpy()
+
+    @classmethod
     def fit(cls, hoods: Neighbourhoods, pairs: pd.DataFrame, *, seed: int) -> Self:
         """Learn from pairs with the columns ``drug``, ``disease`` (IRIs) and ``approved``."""
         import sklearn.ensemble  # noqa: F401 (a thread pool can be limited only once it is loaded)
         from threadpoolctl import threadpool_limits
 
+        pairs = pairs[cls.connected(hoods, pairs)]
+        approvals = len(pairs[pairs["approved"]].drop_duplicates(["drug", "disease"]))
+        if approvals in (0, pairs["drug"].nunique() * pairs["disease"].nunique()):
+            raise InputError(
+                "There is nothing to learn from: the reference set needs an Approved pair, and a "
+                "drug that isn't approved for every disease. Add pairs whose ends are in the graph."
+            )
         cases = Cases.of(hoods, pairs)
         links = Links(hoods, cases.drugs.tolist(), cases.diseases.tolist(), cases.concepts)
         drugs = Drugs(cases, links, cases.drugs.tolist())
