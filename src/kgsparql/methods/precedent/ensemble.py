@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,15 @@ from scipy.special import expit, log_expit, logit
 from kgsparql.methods.estimators import Fitted
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.emphasis import Emphasis
-from kgsparql.methods.precedent.features import Pairs
+from kgsparql.methods.precedent.features import Pairs, support
 from kgsparql.methods.precedent.links import Links
-from kgsparql.methods.precedent.matrices import Floats, Matrix
+from kgsparql.methods.precedent.matrices import Floats
 from kgsparql.methods.precedent.routes import Diseases, Drugs, routes
 from kgsparql.methods.scorer import State
 
 MEMBERS = 5
-_PAIRS_AT_ONCE = 100_000
+# Scoring holds every feature of each pair, and training only a few sums.
+PAIRS_SCORED_AT_ONCE, _PAIRS_DRAWN_FROM_AT_ONCE = 100_000, 1_000_000
 _HIDDEN_SHARE = 0.15
 # How many untested drugs are drawn for each disease: evenly, and by their support.
 _EVEN_DRAWS, _HARD_DRAWS = 12, 25
@@ -27,8 +28,7 @@ _UNTESTED_WEIGHT = 28
 _SUPPORT_POWER = 0.1
 
 
-@dataclass(frozen=True)
-class Examples:
+class Examples(NamedTuple):
     """Pairs to learn from: those of the reference set, and a sample of untested ones."""
 
     features: NDArray[np.float32]
@@ -39,34 +39,46 @@ class Examples:
     disease_traits: Floats
 
 
-def chunks(cases: Cases, diseases: int, drugs: int) -> Iterator[slice]:
-    """As many diseases at a time as keeps memory small."""
-    step = max(1, _PAIRS_AT_ONCE // max(drugs, *cases.approved.shape))
+def chunks(cases: Cases, diseases: int, drugs: int, pairs: int) -> Iterator[slice]:
+    """As many diseases at a time as make this many pairs."""
+    step = max(1, pairs // max(drugs, *cases.approved.shape))
     return (slice(start, start + step) for start in range(0, diseases, step))
 
 
 def draw_examples(
-    cases: Cases, links: Links, drugs: Drugs, random: np.random.Generator
-) -> Examples:
-    """Each disease of the reference set, as if it were unseen."""
-    names, size = cases.diseases.tolist(), len(cases.drugs)
+    cases: Cases, links: Links, randoms: Sequence[np.random.Generator]
+) -> list[Examples]:
+    """For each generator, every disease of the reference set as if it were unseen."""
+    names, drugs = cases.diseases.tolist(), Drugs(cases, links, cases.drugs.tolist())
     parts = []
-    for chunk in chunks(cases, len(names), size):
-        hidden = random.random((len(names[chunk]), len(names))) < _HIDDEN_SHARE
-        diseases = Diseases(cases, links, names[chunk], Matrix(hidden, dtype=np.float64))
-        pairs = Pairs.of(routes(cases, drugs, diseases), drugs, diseases)
-        approved, terminated = (m[chunk].toarray() > 0 for m in (cases.approved, cases.terminated))
-        tested = approved | terminated
+    for chunk in chunks(cases, len(names), len(cases.drugs), _PAIRS_DRAWN_FROM_AT_ONCE):
+        diseases = Diseases(cases, links, names[chunk])
+        parts.append([_draw(cases, drugs, diseases, chunk, random) for random in randoms])
+    return [
+        Examples(*map(np.concatenate, zip(*drawn, strict=True)))
+        for drawn in zip(*parts, strict=True)
+    ]
 
-        hard = pairs.support().reshape(-1, size) ** 0.75 + 1e-12
-        chance = (_EVEN_DRAWS / size + _HARD_DRAWS * hard / hard.sum(1, keepdims=True)).clip(max=1)
-        rows = np.flatnonzero(tested | (random.random(chance.shape) < chance))
-        # The metrics give each disease one vote, so one with many pairs must not drown the rest.
-        known = sum(m / np.sqrt(m.sum(1, keepdims=True).clip(1)) for m in (approved, terminated))
-        weight = np.where(tested, known, _UNTESTED_WEIGHT / size / chance)
-        labels = (values.ravel()[rows] for values in (approved, tested, weight))
-        parts.append((pairs.take(rows).features(), *labels, diseases.traits.T))
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+def _draw(
+    cases: Cases, drugs: Drugs, diseases: Diseases, chunk: slice, random: np.random.Generator
+) -> Examples:
+    approved, terminated = (m[chunk].toarray() > 0 for m in (cases.approved, cases.terminated))
+    tested, size = approved | terminated, len(cases.drugs)
+    # With every other disease in view, a drug that has no other outcome would give itself away.
+    hidden = random.random((len(tested), len(cases.diseases))) < _HIDDEN_SHARE
+    diseases = diseases.hiding(cases, hidden)
+    found = routes(cases, drugs, diseases)
+
+    hard = support(lambda name: found[name].sums()) ** 0.75 + 1e-12
+    chance = (_EVEN_DRAWS / size + _HARD_DRAWS * hard / hard.sum(1, keepdims=True)).clip(max=1)
+    rows = np.flatnonzero(tested | (random.random(chance.shape) < chance))
+    # The metrics give each disease one vote, so one with many pairs must not drown the rest.
+    known = sum(m / np.sqrt(m.sum(1, keepdims=True).clip(1)) for m in (approved, terminated))
+    weight = np.where(tested, known, _UNTESTED_WEIGHT / size / chance)
+    features = Pairs.at(found, drugs, diseases, rows).features()
+    is_approved, is_tested, weights = (m.ravel()[rows] for m in (approved, tested, weight))
+    return Examples(features, is_approved, is_tested, weights, diseases.traits.T)
 
 
 def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
@@ -129,10 +141,10 @@ class Votes:
         self.relevance = np.array([_log_odds(member.relevance, rows) for member in members])
         self.outcome = np.array([_log_odds(member.outcome, rows) for member in members])
         # Support orders what the trees can't tell apart, as in a small reference set.
-        support = _SUPPORT_POWER * np.log(pairs.support() + 1e-5)
+        plain = _SUPPORT_POWER * np.log(pairs.support() + 1e-5)
         power = np.array([member.emphasis.of(pairs.disease_traits) for member in members])
         # The division keeps scores away from 0 and 1, and changes no order within a disease.
-        total = log_expit(self.relevance) + support + power * self.outcome
+        total = log_expit(self.relevance) + plain + power * self.outcome
         self.score: Floats = total / power.clip(min=1)
 
 

@@ -9,7 +9,15 @@ import pandas as pd
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.features import Pairs
 from kgsparql.methods.precedent.links import Links
-from kgsparql.methods.precedent.matrices import Floats, Indices, Matrix, largest, scaled
+from kgsparql.methods.precedent.matrices import (
+    Floats,
+    Indices,
+    Matrix,
+    dense,
+    entries,
+    largest,
+    scaled,
+)
 from kgsparql.methods.precedent.routes import Diseases, Drugs, Kind, Route
 from kgsparql.methods.precedent.similarity import Similarity
 from kgsparql.methods.scorer import Evidence, Precedent
@@ -23,18 +31,14 @@ _SHARED = 2
 
 def _largest_terms(route: Route, limit: int) -> pd.DataFrame:
     """The ``row`` and ``column`` of each ``drug``'s largest terms, for the route's one disease."""
-    by_column = largest(scaled(route.pieces, rows=route.diseases.toarray()[0]).T, limit)
+    by_column = largest(scaled(route.pieces, rows=dense(route.diseases)[0]).T, limit)
     best = by_column.max(axis=1).toarray().ravel()
     # A column whose best term misses the cut has no other that makes it.
     drugs, columns = largest(scaled(route.drugs, columns=best), limit).tocoo().coords
-    terms = scaled(by_column[columns], rows=_entries(route.drugs, drugs, columns)).tocoo()
+    terms = scaled(by_column[columns], rows=entries(route.drugs, drugs, columns)).tocoo()
     found = {"drug": drugs[terms.row], "row": terms.col, "column": columns[terms.row]}
     ranked = pd.DataFrame(found).iloc[np.argsort(-terms.data, kind="stable")]
     return ranked.groupby("drug").head(limit).assign(kind=int(route.kind))
-
-
-def _entries(matrix: Matrix, rows: Indices, columns: Indices) -> Floats:
-    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0)
 
 
 def candidates(routes: Mapping[str, Route], limit: int) -> pd.DataFrame:
@@ -53,9 +57,9 @@ def terms(routes: Mapping[str, Route], pieces: pd.DataFrame) -> dict[str, Floats
         drugs, rows, columns = (pieces[key].to_numpy()[fits] for key in ("drug", "row", "column"))
         found[name] = np.zeros(len(pieces))
         found[name][fits] = (
-            route.diseases.toarray()[0, rows]
-            * _entries(route.pieces, rows, columns)
-            * _entries(route.drugs, drugs, columns)
+            dense(route.diseases)[0, rows]
+            * entries(route.pieces, rows, columns)
+            * entries(route.drugs, drugs, columns)
         )
     return found
 
@@ -115,13 +119,13 @@ class Describer:
         """Each with the concepts that make the two drugs alike, and those of the two diseases."""
         cases = self.cases
         drugs, rows, columns = (pieces[key].to_numpy() for key in ("drug", "row", "column"))
-        is_other = 1 - _entries(self.drugs.own, drugs, columns)
+        is_other = 1 - entries(self.drugs.own, drugs, columns)
         of_drugs = _shared(
             cases.similar_drugs, scaled(self.drugs.vectors[drugs], rows=is_other), columns
         )
         cited, position = np.unique(rows, return_inverse=True)
         of_diseases = _shared(cases.similar_diseases, self.disease.vectors[cited * 0], cited)
-        approved = (_entries(cases.approved, rows, columns) > 0).tolist()
+        approved = (entries(cases.approved, rows, columns) > 0).tolist()
         precedents = map(Precedent, cases.drugs[columns], cases.diseases[rows], approved)
         found = zip(precedents, of_drugs, (of_diseases[p] for p in position), strict=True)
         return dict(zip(pieces.index, found, strict=True))

@@ -1,6 +1,6 @@
 """The rows that the trees see."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -33,6 +33,15 @@ class Pairs:
             np.tile(drugs.traits, diseases.traits.shape[1]),
         )
 
+    @classmethod
+    def at(
+        cls, routes: Mapping[str, Route], drugs: Drugs, diseases: Diseases, places: Indices
+    ) -> Self:
+        """What :meth:`take` gives for these places, without the cost of all the other pairs."""
+        rows, columns = np.divmod(places, drugs.traits.shape[1])
+        sums = {name: route.sums_at(rows, columns) for name, route in routes.items()}
+        return cls(sums, diseases.traits[:, rows], drugs.traits[:, columns])
+
     def take(self, rows: Indices) -> Self:
         """These pairs alone."""
         sums = {name: values[rows] for name, values in self.sums.items()}
@@ -54,9 +63,7 @@ class Pairs:
 
     def support(self) -> Floats:
         """The plain weight of the evidence in favour, with nothing learnt."""
-        sums = self.sums
-        precedent = sums["approved nearby"] + sums["approved nearby of similar"]
-        return precedent + 0.01 * (sums["paths"] + sums["direct"])
+        return support(self.sums.__getitem__)
 
     def features(self) -> NDArray[np.float32]:
         """A row per pair."""
@@ -72,6 +79,12 @@ class Pairs:
         ]
         traits = *self.disease_traits, *self.drug_traits
         return steps([*sums.values(), *odds, *focus, self.support(), *traits]).T
+
+
+def support(sums: Callable[[str], Floats]) -> Floats:
+    """The support, from a function that gives a route's sums by its name."""
+    precedent = sums("approved nearby") + sums("approved nearby of similar")
+    return precedent + 0.01 * (sums("paths") + sums("direct"))
 
 
 def steps(values: ArrayLike) -> NDArray[np.float32]:

@@ -19,6 +19,23 @@ def marks(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Matrix
     return Matrix((np.ones(len(places[0])), places), shape=shape).sign()
 
 
+def dense(matrix: Matrix | Floats) -> Floats:
+    """With every zero written out."""
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def entries(matrix: Any, rows: Indices, columns: Indices) -> Floats:
+    """The values at these places."""
+    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0)
+
+
+def masked(matrix: Matrix, mask: NDArray[np.bool_]) -> Matrix:
+    """With zeros wherever the mask is false."""
+    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    data = matrix.data * mask[rows, matrix.indices]
+    return Matrix((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 def ordered(matrix: Any) -> Matrix:
     """Without zeros, and in column order, so that its sums are always taken in one order."""
     result = Matrix(matrix)

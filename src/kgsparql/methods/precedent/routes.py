@@ -1,8 +1,10 @@
 """The ways in which evidence leads from a disease to a drug."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,9 +16,13 @@ from kgsparql.methods.precedent.cases import Cases, disease_views
 from kgsparql.methods.precedent.links import Links
 from kgsparql.methods.precedent.matrices import (
     Floats,
+    Indices,
     Matrix,
+    dense,
+    entries,
     largest,
     marks,
+    masked,
     ordered,
     row_sums,
     scaled,
@@ -44,17 +50,25 @@ class Route:
     """
 
     kind: Kind
-    diseases: Matrix
+    diseases: Matrix | Floats
     pieces: Matrix
     drugs: Matrix
 
+    def _reach(self) -> Matrix | Floats:
+        # Most drugs have some precedent, and few concepts are next to any one disease.
+        reach = self.diseases @ self.pieces
+        return dense(reach) if self.kind is Kind.PRECEDENT else ordered(reach)
+
     def sums(self) -> Floats:
         """A row per disease and a column per drug."""
-        reach = (self.diseases @ self.pieces).T
-        # Most drugs have some precedent, and few concepts are next to any one disease.
-        if self.kind is Kind.PRECEDENT:
-            return np.asarray(self.drugs @ reach.toarray()).T
-        return np.asarray((self.drugs @ reach).toarray()).T
+        return dense(self.drugs @ self._reach().T).T
+
+    def sums_at(self, diseases: Indices, drugs: Indices) -> Floats:
+        """The same for some pairs alone, at a cost that doesn't grow with the other drugs."""
+        weights = self.drugs[drugs]
+        rows = np.repeat(diseases, np.diff(weights.indptr))
+        weights.data *= entries(self._reach(), rows, weights.indices)
+        return row_sums(weights)
 
 
 def _own(members: "pd.Index[str]", ends: Sequence[str]) -> Matrix:
@@ -68,10 +82,9 @@ def _shares(similarity: Matrix, floor: float) -> Matrix:
     return scaled(weights, rows=1 / (row_sums(weights) + floor**3))
 
 
-def _closest(similarities: list[Matrix], excluded: Matrix, limit: int) -> list[Matrix]:
-    """The most similar members in all views together, then in each."""
-    mean = sum(similarities[1:], similarities[0]) / len(similarities)
-    return [largest(found - found * excluded, limit) for found in (mean, *similarities)]
+def _with_mean(similarities: list[Matrix]) -> list[Matrix]:
+    """The similarity in all views together, then in each."""
+    return [ordered(sum(similarities[1:], similarities[0]) / len(similarities)), *similarities]
 
 
 class Drugs:
@@ -99,8 +112,9 @@ class Drugs:
         blocks = []
         for start in range(0, max(1, self.own.shape[0]), _DRUGS_AT_ONCE):
             rows = slice(start, start + _DRUGS_AT_ONCE)
-            similarities = cases.similar_drugs.to_members(self.vectors[rows])
-            blocks.append(_closest(similarities, self.own[rows], SIMILAR_DRUGS))
+            similarities = _with_mean(cases.similar_drugs.to_members(self.vectors[rows]))
+            others = self.own[rows].toarray() == 0
+            blocks.append([largest(masked(s, others), SIMILAR_DRUGS) for s in similarities])
         self.similar = [_shares(sparse.vstack(view), 0.1) for view in zip(*blocks, strict=True)]
         _last_compared[cases] = self
         return self.similar
@@ -112,13 +126,10 @@ _last_compared: WeakKeyDictionary[Cases, Drugs] = WeakKeyDictionary()
 class Diseases:
     """Some diseases, and how far each may draw on the outcomes of the reference set's.
 
-    A disease's own outcomes are the answer, so it never draws on them. Training also hides a
-    random share of the others from each, or a drug with no other outcome would give itself away.
+    A disease's own outcomes are the answer, so it never draws on them.
     """
 
-    def __init__(
-        self, cases: Cases, links: Links, diseases: Sequence[str], hidden: Matrix | None = None
-    ) -> None:
+    def __init__(self, cases: Cases, links: Links, diseases: Sequence[str]) -> None:
         self.selves = links.selves(diseases)
         self.direct = links.direct(diseases)
         self.neighbours = links.neighbours(diseases)
@@ -126,21 +137,29 @@ class Diseases:
         self.has_edges = row_sums((views[-1] + self.direct).sign()) > 1
         self.vectors = cases.similar_diseases.vectors(views)
 
-        own = _own(cases.diseases, diseases)
-        excluded = own if hidden is None else (own + hidden).sign()
-        self.anywhere = Matrix(1 - excluded.toarray())
-        similarities = cases.similar_diseases.to_members(self.vectors)
-        self.similar = _closest(similarities, excluded, SIMILAR_DISEASES)
+        by_predicate = links.by_predicate(diseases, cases.disease_predicates.tolist())
+        self._sizes = [row_sums(view) for view in (*views, *by_predicate)]
+        self._similarities = _with_mean(cases.similar_diseases.to_members(self.vectors))
+        self._allowed = _own(cases.diseases, diseases).toarray() == 0
+        self._draw_on(cases, self._allowed)
+
+    def hiding(self, cases: Cases, hidden: NDArray[np.bool_]) -> Self:
+        """The same diseases, each without the outcomes of some more of the reference set's."""
+        fewer = copy(self)
+        fewer._draw_on(cases, self._allowed & ~hidden)
+        return fewer
+
+    def _draw_on(self, cases: Cases, allowed: NDArray[np.bool_]) -> None:
+        self.anywhere = allowed.astype(np.float64)
+        self.similar = [largest(masked(s, allowed), SIMILAR_DISEASES) for s in self._similarities]
         shares = [_shares(similarity, 0.05) for similarity in self.similar]
         # One approval among a disease's many says less about its relatives than its only one.
         self.nearby = [scaled(share, columns=1 / np.sqrt(cases.sizes)) for share in shares]
-
-        by_predicate = links.by_predicate(diseases, cases.disease_predicates.tolist())
         self.traits = np.array(
             [
                 self.similar[0].max(axis=1).toarray().ravel(),
                 *(shares[0] @ trait for trait in (cases.failures, cases.failures > 0, cases.sizes)),
-                *map(row_sums, (*views, *by_predicate)),
+                *self._sizes,
             ]
         )
 

@@ -74,12 +74,12 @@ class PrecedentScorer:
             )
         cases = Cases.of(hoods, pairs)
         links = Links(hoods, cases.drugs.tolist(), cases.diseases.tolist(), cases.concepts)
-        drugs = Drugs(cases, links, cases.drugs.tolist())
+        randoms = np.random.default_rng(seed).spawn(ensemble.MEMBERS)
         members = []
         # On one thread the sums are taken in one order, on any machine.
         with threadpool_limits(1), bar("Training", ensemble.MEMBERS, "model") as progress:
-            for random in np.random.default_rng(seed).spawn(ensemble.MEMBERS):
-                examples = ensemble.draw_examples(cases, links, drugs, random)
+            drawn = ensemble.draw_examples(cases, links, randoms)
+            for random, examples in zip(randoms, drawn, strict=True):
                 members.append(Member.fit(cases, examples, int(random.integers(2**31))))
                 progress.update()
         return cls(cases, members)
@@ -91,7 +91,7 @@ class PrecedentScorer:
         shape = len(diseases), len(drugs)
         score, relevance, outcome, share = np.full((4, *shape), np.nan)
         replicates = np.full((len(self.members), *shape), np.nan, dtype=np.float32)
-        for chunk in ensemble.chunks(self.cases, *shape):
+        for chunk in ensemble.chunks(self.cases, *shape, ensemble.PAIRS_SCORED_AT_ONCE):
             disease_side = Diseases(self.cases, links, diseases[chunk])
             pairs = Pairs.of(routes(self.cases, drug_side, disease_side), drug_side, disease_side)
             scored = comparable(drug_side, disease_side)
