@@ -81,6 +81,15 @@ def test_a_namesake_replaces_nothing_unless_told_to(tmp_path, store):
     assert objects(store) == ["c", "d"]
 
 
+def test_quotes_and_braces_in_a_sources_name_stay_text(tmp_path, store):
+    file = write(tmp_path / "a\"{b}' #%41.nt", lines("a"))
+    sources.load(file, store, source='x"}\n> {y')
+    sources.load(write(file, lines("b")), store)
+    assert (objects(store), names(store)) == (["b"], ['x"}\n> {y'])
+    with pytest.raises(InputError, match="UTF-8"):
+        sources.load(file, store, source="caf\udce9")
+
+
 def test_one_file_of_a_source_cannot_be_loaded_alone(tmp_path, store):
     files = [write(tmp_path / f"{name}.nt", lines(name)) for name in "ab"]
     sources.load(files, store, source="both")

@@ -1,6 +1,7 @@
 """Kills, full disks, locks and other people's folders."""
 
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,23 +14,9 @@ from kgsparql import sources
 from kgsparql.errors import InputError, StoreError
 from kgsparql.graph import store_folder
 from kgsparql.graph.store import DiskStore
+from tests.sources.processes import capped, killed_load
 from tests.sources.stores import lines, objects, write
 from tests.support import spawn
-
-# Loads a file, and kills itself just before its nth rename or removal inside the store.
-KILLED_LOAD = """
-import os, signal, sys
-from kgsparql import sources
-file, store, left = sys.argv[1], sys.argv[2], int(sys.argv[3])
-def count(event, arguments):
-    global left
-    if event in ("os.rename", "os.remove", "shutil.rmtree") and store in str(arguments[0]):
-        left -= 1
-        if left < 0:
-            os.kill(os.getpid(), signal.SIGKILL)
-sys.addaudithook(count)
-sources.load(file, store)
-"""
 
 
 @pytest.fixture
@@ -57,14 +44,13 @@ def hold(monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("first", [True, False])
-def test_a_kill_at_any_step_of_the_commit_leaves_the_old_or_the_new_store(tmp_path, first):
-    file, states = tmp_path / "kg.nt", set()
+def test_a_kill_at_any_step_of_the_commit_leaves_the_old_or_the_new_store(tmp_path, store, first):
+    file, old, states = tmp_path / "kg.nt", store, set()
     for step in range(100):
         store = tmp_path / f"store-{step}"
         if not first:
-            sources.load(write(file, lines("old")), store)
-        command = [sys.executable, "-c", KILLED_LOAD, write(file, lines("new")), store, str(step)]
-        status = subprocess.run(command).returncode
+            shutil.copytree(old, store)
+        status = killed_load(write(file, lines("new")), store, step)
         states.add(tuple(objects(store)) if (store / "CURRENT").exists() else ())
         sources.load(write(file, lines("again")), store)
         assert [q.object.value for q in ox.Store(store) if "urn" in q.predicate.value] == [
@@ -169,3 +155,21 @@ def test_a_damaged_store_is_named(tmp_path, store):
     next(store.glob("MANIFEST-*")).write_bytes(b"damage" * 10)
     with pytest.raises(StoreError, match="can't be opened"):
         sources.load(tmp_path / "kg.nt", store)
+
+
+@pytest.mark.slow
+def test_damage_to_any_data_file_gives_a_result_or_a_message(tmp_path):
+    file, whole = write(tmp_path / "kg.nt", lines(*range(3000))), tmp_path / "whole"
+    sources.load(file, whole)
+    messages = []
+    for part in whole.glob("*.sst"):
+        store = shutil.copytree(whole, tmp_path / part.stem)
+        data = part.read_bytes()
+        write(store / part.name, data[:20] + b"oops" + data[24:])
+        for call, arguments in ((sources.list_sources, [store]), (sources.load, [file, store])):
+            try:
+                assert [source.triples for source in capped(call, *arguments)] == [3000]
+            except StoreError as error:
+                messages.append(str(error))
+    assert any("is damaged" in message for message in messages)
+    assert all("Corruption" in message for message in messages)

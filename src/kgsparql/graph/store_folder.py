@@ -62,6 +62,17 @@ def read_only(folder: Path) -> ox.Store:
         ) from error
 
 
+@contextmanager
+def reporting_damage(folder: Path) -> Iterator[None]:
+    """Explain the error that Oxigraph raises when it comes upon a damaged part of a file."""
+    try:
+        yield
+    except RuntimeError as error:
+        raise StoreError(
+            f"The store at {folder} is damaged ({error}). Load its sources into a new one."
+        ) from error
+
+
 @dataclass
 class _Lock:
     descriptor: int
@@ -156,9 +167,10 @@ def staged(folder: Path) -> Iterator[Path]:
             _remove_drafts(folder)
             # A new name each time: a traceback may keep a failed draft open in this process.
             copy = folder / f"kgsparql-draft-{uuid.uuid4().hex}"
-            if _holds_store(folder):
-                _copy(folder, copy)
-            yield copy
+            with reporting_damage(folder):
+                if _holds_store(folder):
+                    _copy(folder, copy)
+                yield copy
             _commit(copy, folder)
         finally:
             try:

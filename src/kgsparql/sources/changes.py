@@ -37,7 +37,10 @@ class Delivery:
 
 def source_iri(name: str) -> str:
     """The IRI of a source, which is also the named graph of its triples."""
-    return SOURCE + quote(name, safe="")
+    try:
+        return SOURCE + quote(name, safe="")
+    except UnicodeError:
+        raise InputError(f"The name {name!r} isn't valid UTF-8. Rename the file.") from None
 
 
 def held_sources(store: ox.Store) -> list[Source]:
@@ -64,7 +67,10 @@ class Change:
         graphs = {graph_term(graph) for source in gone for graph in source.graphs}
         if not graphs:
             return
-        size = count_triples(self._draft.store, graphs)
+        size = sum(
+            source.triples or count_triples(self._draft.store, set(map(graph_term, source.graphs)))
+            for source in gone
+        )
         self._moved += size
         # Oxigraph's remove_graph is one transaction, which takes a kilobyte of memory a quad.
         if self._size() < 2 * size:

@@ -54,7 +54,8 @@ def list_sources(store: StrPath | None = None) -> list[Source]:
     folder = store_folder.existing(store_path(store))
     release = store_folder.share(folder)
     try:
-        return held_sources(store_folder.read_only(folder))
+        with store_folder.reporting_damage(folder):
+            return held_sources(store_folder.read_only(folder))
     finally:
         release()
 
@@ -149,7 +150,7 @@ def _as_known(delivery: Delivery, held: dict[str, Source]) -> Delivery:
     if new.name in held and held[new.name].checksums != new.checksums:
         raise InputError(
             f"The store has a source named {new.name} from another file, "
-            f"{held[new.name].origins[0]}. Pass --source {new.name} to replace it, "
+            f"{', '.join(held[new.name].origins)}. Pass --source {new.name} to replace it, "
             "or --source with a new name to keep both."
         )
     return delivery
