@@ -76,6 +76,11 @@ def test_approvals_need_no_status(saved):
     assert pairs[["drug", "disease", "approved"]].values.tolist() == [["Metformin", "T2D", True]]
 
 
+def test_approval_flags_may_have_been_saved_as_decimals(saved):
+    pairs = read_reference(saved("drug,disease,approved\na,x,1.0\nb,x,0.0\nc,x,Y\n")).pairs
+    assert pairs.approved.tolist() == [True, False, True]
+
+
 def test_a_name_stands_in_for_a_missing_identifier(saved):
     pairs = read_pairs(saved("drug_id,drug,disease\nNA,Curcumin,x\nDB00331,Metformin,x\n"))
     assert pairs.drug.tolist() == ["Curcumin", "DRUGBANK:DB00331"]

@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import lzma
+import tarfile
 import unicodedata
 import zipfile
 
@@ -18,6 +19,7 @@ from kgsparql import tables
 from kgsparql.errors import InputError
 from kgsparql.tables import read_list, read_table, stream_table
 from kgsparql.tables.streams import FREE_BYTES, PEEK_BYTES, open_bytes
+from tests.sources.processes import capped
 
 HEADER = ["drug", "disease", "status"]
 ROWS = [["DB00331", "Diabetes, type 2", "Approved"], ["caféine", "Sjögren’s", "Terminated"]]
@@ -43,9 +45,16 @@ def workbook(hidden=(), **sheets):
     return file.getvalue()
 
 
-def zipped(members):
+def tarred():
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with tarfile.open(fileobj=file, mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("edges.tsv"))
+    return file.getvalue()
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return file.getvalue()
@@ -81,6 +90,9 @@ FORMS = {
     "joined files": text([HEADER, ROWS[0]]) + "\ufeff" + text([HEADER, ROWS[1]]),
     "R's row numbers": text([HEADER, ["1", *ROWS[0]], ["2", *ROWS[1]]], delimiter="\t"),
     "wrapped cell": text().replace("Diabetes, ", "Diabetes,\n"),
+    "wrapped cell among tabs": text(delimiter="\t").replace(
+        "Diabetes, type 2", '"Diabetes,\ntype 2"'
+    ),
     "workbook": workbook(notes=[["Read me"]], data=[["Table S1"], [], HEADER, *ROWS]),
     "hidden sheet": workbook(["old"], old=[HEADER], data=[HEADER, *ROWS]),
     "wrong sheet size": with_sheet_xml(lambda xml: xml.replace(b"A1:C3", b"A1:A1")),
@@ -95,6 +107,9 @@ REFUSED = {
     "several sheets": lambda: workbook(a=[HEADER, *ROWS], b=[HEADER, *ROWS]),
     "Save it as .xlsx": lambda: b"\xd0\xcf\x11\xe0" + bytes(100),
     "archive of 2 files": lambda: zipped({"a.csv": "", "b.csv": ""}),
+    "tar archive": tarred,
+    "another method": lambda: zipped({"a.csv": text()}, zipfile.ZIP_BZIP2),
+    "line 3: a quotation mark": lambda: 'drug\tdisease\na\tb\nc\t"\nd\te\nf\t"\n',
     "binary data": lambda: "drug\na\0b\n",
     "damaged or incomplete": lambda: gzip.compress(text().encode())[:-9],
     "is damaged": lambda: with_sheet_xml(entity_bomb),
@@ -114,10 +129,15 @@ def test_every_form_gives_the_same_table(saved, form):
     assert [list(table), *table.values.tolist()] == [HEADER, *ROWS]
 
 
-@pytest.mark.parametrize("cause", REFUSED)
+LONG = {"over 5,000 rows", "no row in the last", "over 128 MB"}
+
+
+@pytest.mark.parametrize(
+    "cause", [pytest.param(cause, marks=[pytest.mark.slow] * (cause in LONG)) for cause in REFUSED]
+)
 def test_a_refusal_names_its_cause(saved, cause):
     with pytest.raises(InputError, match=cause):
-        read_table(saved(REFUSED[cause]()), expected=HEADER)
+        capped(read_table, saved(REFUSED[cause]()), expected=HEADER)
 
 
 def test_a_missing_file_or_a_folder_is_named(tmp_path):

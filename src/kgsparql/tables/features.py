@@ -10,9 +10,9 @@ import pandas as pd
 from kgsparql.concepts.semantic_types import all_groups, all_types
 from kgsparql.errors import InputError
 from kgsparql.progress import log
-from kgsparql.tables.headings import MISSING
+from kgsparql.tables.headings import FLAGS, MISSING
 from kgsparql.tables.layout import is_identifier
-from kgsparql.tables.pairs import FLAGS, PAIR_HEADINGS, STATUS_HEADINGS, first_of
+from kgsparql.tables.pairs import PAIR_HEADINGS, STATUS_HEADINGS, first_of
 from kgsparql.tables.reference import to_reference
 from kgsparql.tables.sheets import Source, describe, problem
 from kgsparql.tables.table import read_table

@@ -7,6 +7,11 @@ from dataclasses import dataclass
 MISSING = frozenset(
     ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "-"]
 )
+# And how they write a truth value, in lower case.
+FLAGS = {
+    **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y"], True),
+    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n"], False),
+}
 
 
 @dataclass(frozen=True)

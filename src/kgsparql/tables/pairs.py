@@ -6,7 +6,7 @@ import pandas as pd
 
 from kgsparql.concepts.identifiers import tidy
 from kgsparql.errors import InputError
-from kgsparql.tables.headings import DISEASE, DRUG, MISSING, Headings
+from kgsparql.tables.headings import DISEASE, DRUG, FLAGS, MISSING, Headings
 from kgsparql.tables.sheets import Source, describe, problem
 from kgsparql.tables.table import read_table
 
@@ -16,7 +16,6 @@ STATUS_HEADINGS = ("status", "outcome", "approved")
 PAIR_HEADINGS = tuple(
     dict.fromkeys(["drug", "disease", *STATUS_HEADINGS, *DRUG.all, *DISEASE.all, "fold"])
 )
-FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
 def read_pairs(source: Source) -> pd.DataFrame:

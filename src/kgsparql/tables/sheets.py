@@ -51,6 +51,8 @@ def open_sheets(source: Source) -> Iterator[dict[str, Iterator[str]]]:
             raise InputError(
                 f"{name} is an old or password-protected workbook. Save it as .xlsx or CSV."
             )
+        if start.startswith((b"ustar\0", b"ustar  \0"), 257):
+            raise InputError(f"{name} is a tar archive. Unpack it, and name the files in it.")
         if start.startswith(b"PK\x03\x04"):
             yield _workbook_sheets(stream.read(MAX_WORKBOOK_BYTES), name)
         else:

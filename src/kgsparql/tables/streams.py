@@ -21,6 +21,7 @@ FREE_BYTES = 64 * 2**20
 PEEK_BYTES = 8 * 2**20
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_ZIP_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 _BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)")
 
 
@@ -88,10 +89,14 @@ def _unzipped(file: io.BufferedReader, name: str) -> IO[bytes]:
     try:
         archive = zipfile.ZipFile(file)
         members = [m for m in archive.namelist() if not re.search(r"^__MACOSX/|/$", m)]
-        if len(members) == 1:
+        # For any other method, zipfile unpacks all that it has read at once, however much that is.
+        bounded = {member.compress_type for member in archive.infolist()} <= _ZIP_METHODS
+        if bounded and len(members) == 1:
             return archive.open(members[0])
-    except (*DAMAGE, RuntimeError, ValueError) as error:  # a password, or an unknown method
+    except (*DAMAGE, RuntimeError, ValueError) as error:  # such as a password
         raise damaged(name, error) from error
+    if not bounded:
+        raise InputError(f"{name} is zipped by another method than deflate. Unpack it first.")
     if "[Content_Types].xml" not in members:
         raise InputError(
             f"{name} is an archive of {len(members)} files. Unpack it and name one; "

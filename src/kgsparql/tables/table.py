@@ -147,6 +147,8 @@ def _rows(lines: Iterable[str], layout: Layout, name: str) -> Iterator[Row]:
             if len(record) > 1:
                 # Fine for a cell of several lines; but a stray quote would swallow rows unseen.
                 next(reader(record, strict=True))
+                if layout.delimiter == "\t" and _joins_rows(record, cells):
+                    raise csv.Error
                 cells = [" ".join(cell.split()) for cell in cells]
             cells = list(map(str.strip, cells))
             if "'" in record[0] or len(record) > 1:
@@ -159,6 +161,11 @@ def _rows(lines: Iterable[str], layout: Layout, name: str) -> Iterator[Row]:
         raise problem(
             name, number - len(record) + 1, 'a quotation mark (") is never closed. Remove it.'
         ) from error
+
+
+def _joins_rows(lines: list[str], cells: list[str]) -> bool:
+    """Whether whole rows became one cell. Most tab-separated files leave their quotes bare."""
+    return "\t" in "".join(cells) and len({line.count("\t") for line in lines}) == 1
 
 
 def _header(cells: list[str], expected: Collection[str], name: str, line: int) -> list[str]:
