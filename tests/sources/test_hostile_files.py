@@ -14,7 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgsparql.errors import InputError
-from kgsparql.sources import guards, load_into
+from kgsparql.sources import guards
+from tests.sources.processes import capped, read
 from tests.sources.samples import SAMPLES
 from tests.sources.stores import lines, write
 
@@ -26,12 +27,6 @@ CHAIN = {f"t{n}": f"t{n + 1}:x" for n in range(DEEP)}
 
 def xml(declarations, text="x"):
     return f"<!DOCTYPE rdf:RDF [{declarations}]>{ROOT}<e:A><e:p>{text}</e:p></e:A></rdf:RDF>"
-
-
-def read(path):
-    store = ox.Store()
-    load_into(store, path)
-    return list(store)
 
 
 REFUSED = {
@@ -49,6 +44,10 @@ REFUSED = {
     "cut.jsonld": ('{"@id": "urn:a", "urn:p": [1, ', "isn't valid JSON-LD"),
     "cut.json": ('{"graphs": [{"nodes": [{"id": "urn:a"}', "OBO Graphs"),
     "surrogate.jsonl": ('{"id": "a", "name": "\\ud800"}', "line 1"),
+    "prolog.rdf": (xml(f"<!-- {'x' * 2**21} -->"), "before its first element"),
+    "japanese.rdf": ('<?xml version="1.0" encoding="Shift_JIS"?>' + xml(""), "UTF-8"),
+    "unknown.rdf": ('<?xml version="1.0" encoding="unknown"?>' + xml(""), "UTF-8"),
+    "colons.tsv": ("a:" * 200_000, "Head a table"),
     "page.ttl": ("<!DOCTYPE html><html>Not found</html>", "line 1"),
 }
 
@@ -57,7 +56,7 @@ REFUSED = {
 def test_refused(tmp_path, name):
     text, cause = REFUSED[name]
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
-        read(write(tmp_path / name, text))
+        capped(read, write(tmp_path / name, text))
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
@@ -68,12 +67,13 @@ def test_a_truncated_archive_is_refused(tmp_path, pack):
 
 def test_a_compression_bomb_is_refused(tmp_path):
     with pytest.raises(InputError, match="bomb"):
-        read(write(tmp_path / "kg.nt.bz2", bz2.compress(b"#" * 2**20 + b"\n") * 1000))
+        capped(read, write(tmp_path / "kg.nt.bz2", bz2.compress(b"#" * 2**20 + b"\n") * 1000))
 
 
-def test_an_endless_term_is_refused(tmp_path):
+@pytest.mark.parametrize("start", [b'<urn:a> <urn:p> "', b'{"id": "'])
+def test_an_endless_term_is_refused(tmp_path, start):
     with pytest.raises(InputError, match="16 MiB"):
-        read(write(tmp_path / "kg.nt", b'<urn:a> <urn:p> "' + b"x" * (17 << 20)))
+        capped(read, write(tmp_path / "kg", start + b"x" * (17 << 20)))
 
 
 def test_ordinary_entities_and_brackets_in_text_are_read(tmp_path):

@@ -9,17 +9,11 @@ from kgsparql.concepts.identifiers import compact, local_name
 from kgsparql.errors import InputError
 from kgsparql.graph.profile_file import load_profile
 from kgsparql.graph.source_list import described_sources
-from kgsparql.sources import load_into
 from kgsparql.sources.formats import recognise
+from tests.sources.processes import read
 from tests.sources.samples import SAMPLES
 from tests.sources.stores import write
 from tests.support import cli, shared
-
-
-def read(path):
-    store = ox.Store()
-    load_into(store, path)
-    return list(store)
 
 
 def said(tmp_path, text):
@@ -106,6 +100,24 @@ def test_each_format_is_known_by_its_content_and_keeps_its_meaning(tmp_path, nam
 )
 def test_rdf_needs_no_extension(tmp_path, name, count):
     assert len(read(write(tmp_path / "file.txt", SAMPLES[name]))) == count
+
+
+def test_n_quads_may_start_with_a_literal(tmp_path):
+    (quad,) = read(write(tmp_path / "file.txt", '<urn:a> <urn:p> "a \\"b"@en <urn:g> .\n'))
+    assert (quad.object.value, quad.graph_name.value) == ('a "b', "urn:g")
+
+
+@pytest.mark.parametrize(
+    ("row", "part"), [("HP:1,,HP:2", "predicate"), ("NA,skos:exactMatch,HP:2", "subject")]
+)
+def test_a_mapping_with_a_gap_is_refused(tmp_path, row, part):
+    with pytest.raises(InputError, match=f"line 2: the {part} is missing"):
+        read(write(tmp_path / "file", "subject_id,predicate_id,object_id\n" + row))
+
+
+def test_quotes_and_braces_in_a_table_stay_text(tmp_path):
+    rows = 'from,relation,to\n"a""}",{p}>,HP:1\nHP:1,name,"{""b\\"\n'
+    assert said(tmp_path, rows) >= {'local:a"} {p}> HP:1', 'HP:1 label {"b\\'}
 
 
 @pytest.mark.parametrize(

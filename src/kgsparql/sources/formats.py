@@ -26,9 +26,10 @@ _EXTENSIONS = {
     ".jsonld": ox.RdfFormat.JSON_LD,
 }
 _COMMENTS = rb"(?:\s|#[^\r\n]*+)*+"
+_TERM = rb'(?:<[^\s>]+>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^<[^\s>]+>)?)'
 _OPENINGS = {
     ox.RdfFormat.RDF_XML: rb"\s*<(?:[?!]|[\w:.-]+\s+[\w:]+\s*=)",
-    ox.RdfFormat.N_QUADS: _COMMENTS + rb"(?:<[^\s>]+>|_:\S+) +(?:<[^\s>]+> +){3}\.",
+    ox.RdfFormat.N_QUADS: _COMMENTS + rb"(?:%b +){3}%b *\." % (_TERM, _TERM),
     ox.RdfFormat.TRIG: _COMMENTS + rb"(?i:@?prefix\s+\S*:|@?base\s+<|<[^\s>]+> +[a<{]|_:\S+ +<)",
     ox.RdfFormat.JSON_LD: rb'(?s)(?!.*"graphs"\s*:)\s*[\[{].*?"@(?:context|graph|id)"\s*:',
 }

@@ -113,6 +113,10 @@ def sound_xml(path: Path, blocks: Iterable[bytes]) -> Iterator[bytes]:
         parser.Parse(b"", True)
     except expat.ExpatError as error:
         raise InputError(f"{path} isn't well-formed XML: {error}. Correct that line.") from error
+    except InputError:
+        raise
+    except (ValueError, LookupError) as error:  # an encoding that expat doesn't have
+        raise InputError(f"{path} isn't in UTF-8 ({error}). Save it as that.") from error
 
 
 def _check_entities(path: Path, prolog: bytes) -> None:

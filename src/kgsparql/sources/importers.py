@@ -20,8 +20,8 @@ from kgsparql.sources.facts import (
     type_of,
     xref,
 )
-from kgsparql.sources.rows import PREDICTION, Format, Row
-from kgsparql.tables.headings import MISSING
+from kgsparql.sources.rows import PREDICTION, Format, Row, filled
+from kgsparql.tables.headings import FLAGS, MISSING
 
 # Hetionet's metaedges.
 _METAEDGES = {
@@ -74,12 +74,6 @@ def _items(cell: str) -> list[str]:
     return [item.strip() for item in cell.split("|") if item.strip() not in MISSING]
 
 
-def _filled(row: Row, column: str) -> str:
-    if row[column] in MISSING:
-        raise ValueError(f"the {column.removesuffix('_id')} is missing")
-    return row[column]
-
-
 def _describe(text: str, name: str = "", kinds: str = "") -> Iterator[Fact]:
     iri = concept(text)
     if name not in MISSING:
@@ -97,7 +91,7 @@ def node(row: Row) -> Iterator[Fact]:
     if row["provided_by"] == "infores:kgsparql":
         yield PREDICTION
         return
-    yield from _describe(_filled(row, "id"), row["name"], row["category"])
+    yield from _describe(filled(row, "id"), row["name"], row["category"])
     iri = concept(row["id"])
     yield from ((iri, SYNONYM, synonym) for synonym in _items(row["synonym"]))
     for other in _items(row["xref"]) + _items(row["same_as"]):
@@ -109,7 +103,7 @@ def edge(row: Row) -> Iterator[Fact]:
     if spelling_key(local_name(row["knowledge_level"])) == "prediction":
         yield PREDICTION
         return
-    subject, verb, target = (_filled(row, c) for c in ("subject_id", "predicate", "object_id"))
+    subject, verb, target = (filled(row, c) for c in ("subject_id", "predicate", "object_id"))
     if re.fullmatch(r"-?\d*[.,]\d+", verb):
         raise ValueError(f"the predicate {verb} is a number")
     # DRKG writes "Hetionet::CtD::Compound:Disease".
@@ -142,17 +136,15 @@ def edge(row: Row) -> Iterator[Fact]:
 
 
 def _is_true(cell: str) -> bool:
-    if cell.lower() in ("true", "t", "yes", "y", "1", "1.0"):
-        return True
-    if cell.lower() in ("false", "f", "no", "n", "0", "0.0") or cell in MISSING:
-        return False
-    raise ValueError(f"negated must be true or false, not {cell[:60]!r}")
+    if cell not in MISSING and cell.lower() not in FLAGS:
+        raise ValueError(f"negated must be true or false, not {cell[:60]!r}")
+    return FLAGS.get(cell.lower(), False)
 
 
 def _primekg(row: Row) -> Iterator[Fact]:
     ends = []
     for end in "xy":
-        source, code = _filled(row, f"{end}_source"), _filled(row, f"{end}_id")
+        source, code = filled(row, f"{end}_source"), filled(row, f"{end}_id")
         padded = code.zfill(7) if source in _SEVEN_DIGITS else code
         text = code if parse(code) else f"{_PRIMEKG_PREFIXES.get(source, source)}:{padded}"
         ends.append(concept(text))
@@ -163,7 +155,7 @@ def _primekg(row: Row) -> Iterator[Fact]:
     # PrimeKG holds each edge in both directions, and a disease treats no drug.
     if row["y_type"] == "drug" != row["x_type"]:
         ends.reverse()
-    relation = _filled(row, "relation")
+    relation = filled(row, "relation")
     verb = _PRIMEKG_RELATIONS.get(relation, row["display_relation"] or relation)
     yield ends[0], predicate(verb), ends[1]
 
@@ -171,7 +163,7 @@ def _primekg(row: Row) -> Iterator[Fact]:
 def _semmeddb(row: Row) -> Iterator[Fact]:
     ends: list[list[str]] = []
     for end in ("SUBJECT", "OBJECT"):
-        codes, names = _items(_filled(row, f"{end}_CUI")), _items(row[f"{end}_NAME"])
+        codes, names = _items(filled(row, f"{end}_CUI")), _items(row[f"{end}_NAME"])
         if not codes or not all(re.fullmatch(r"C?\d+", code) for code in codes):
             raise ValueError(f"{row[f'{end}_CUI'][:60]!r} is no CUI or gene number")
         # A CUI may be followed by the genes that it could mean; genes may also stand alone.
@@ -180,7 +172,7 @@ def _semmeddb(row: Row) -> Iterator[Fact]:
         yield from ((iri, NAME, name) for iri, name in zip(ends[-1], names, strict=False))
         if row[f"{end}_SEMTYPE"]:
             yield from (_umls_type(iri, row[f"{end}_SEMTYPE"]) for iri in ends[-1])
-    verb = _filled(row, "PREDICATE").partition("(")[0].upper()  # as in TREATS(INFER)
+    verb = filled(row, "PREDICATE").partition("(")[0].upper()  # as in TREATS(INFER)
     verb = PARENT if verb == "ISA" else predicate("biolink:treats" if verb == "TREATS" else verb)
     yield from ((subject, verb, target) for subject in ends[0] for target in ends[1])
 

@@ -12,6 +12,7 @@ from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.concepts.vocabulary import BASE, RDFS
 from kgsparql.sources.facts import Fact
 from kgsparql.tables import guess_layout, problem, stream_table
+from kgsparql.tables.headings import MISSING
 
 T = TypeVar("T")
 Row = Mapping[str, str]
@@ -57,7 +58,8 @@ class Format:
     def fits(self, header: Sequence[str], cells: Sequence[str] = ()) -> bool:
         """Whether a table with this header, or else with this first row, is of this kind."""
         if not header:
-            return bool(self.first_row and re.fullmatch(self.first_row, "\t".join(cells)))
+            row = "\t".join(cell[:500] for cell in cells)  # the patterns crawl on a long cell
+            return bool(self.first_row and re.fullmatch(self.first_row, row))
         keys = set(map(spelling_key, header))
         return all(keys & set(map(spelling_key, column.split("|"))) for column in self.required)
 
@@ -73,6 +75,13 @@ class Format:
                 return self.convert({**self.blank, **row})
 
             yield from converted(path, table.rows, convert, skip_invalid=skip_invalid)
+
+
+def filled(row: Row, column: str) -> str:
+    """A cell that must not be empty."""
+    if row[column] in MISSING:
+        raise ValueError(f"the {column.removesuffix('_id')} is missing")
+    return row[column]
 
 
 def converted(

@@ -9,18 +9,20 @@ from kgsparql.concepts.identifiers import local_name
 from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.concepts.vocabulary import SKOS
 from kgsparql.sources.facts import SAME, SYNONYM, Fact, concept, predicate, xref
-from kgsparql.sources.rows import Format, Row
+from kgsparql.sources.rows import Format, Row, filled
 from kgsparql.tables import stream_table
 from kgsparql.tables.headings import MISSING
 from kgsparql.tables.mappings import EXACT, apply_curie_map, curie_map
 
+_ENDS = ("subject_id", "object_id")
+
 
 def _mapping(row: Row, prefixes: dict[str, str] | None = None) -> Iterator[Fact]:
-    ends = row["subject_id"], row["object_id"]
+    ends = [row[end] for end in _ENDS]
     if row["predicate_modifier"] not in MISSING or "sssom:NoTermFound" in ends:
         return
-    subject, target = (concept(apply_curie_map(end, prefixes or {})) for end in ends)
-    verb = spelling_key(local_name(row["predicate_id"]))
+    subject, target = (concept(apply_curie_map(filled(row, end), prefixes or {})) for end in _ENDS)
+    verb = spelling_key(local_name(filled(row, "predicate_id")))
     if verb in EXACT:
         yield subject, SAME, target
         # As synonyms, so that a concept's own label wins over that of a mere mapping.
