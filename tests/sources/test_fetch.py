@@ -1,4 +1,5 @@
 import csv
+import signal
 import socket
 import threading
 from functools import partial
@@ -16,8 +17,9 @@ from kgsparql.graph.neighbourhoods import ANSWER_ROLES
 from kgsparql.sources import fetching
 from kgsparql.sources.catalogue.downloads import download
 from kgsparql.sources.catalogue.entries import entries, read_toml
+from tests.sources.processes import capped
 from tests.sources.stores import lines, objects, quads, write
-from tests.support import REPODB, cli, shared
+from tests.support import REPODB, cli, shared, spawn
 
 
 @pytest.fixture
@@ -28,9 +30,20 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+class Mirror(SimpleHTTPRequestHandler):
+    midway = None
+
+    def copyfile(self, source, outputfile):
+        """Send the file, or only its start if the test has something to happen midway."""
+        if self.midway is None:
+            return super().copyfile(source, outputfile)
+        outputfile.write(source.read(100_000))
+        return self.midway()
+
+
 @pytest.fixture
 def server(home, monkeypatch):
-    handler = partial(SimpleHTTPRequestHandler, directory=shared("mirror"))
+    handler = partial(Mirror, directory=shared("mirror"))
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as running:
         threading.Thread(target=running.serve_forever, args=[0.01]).start()
         url = f"http://me:secret@127.0.0.1:{running.server_port}"
@@ -83,6 +96,26 @@ def test_a_wrong_file_is_not_kept(home, tmp_path, monkeypatch):
     assert "wrong checksum" in cli("fetch", "repodb", status=1).stderr
     assert not home.exists()
     assert not list((tmp_path / "cache").rglob("*.csv"))
+
+
+@pytest.mark.parametrize("mishap", ["cut", "kill", "full disk"])
+def test_a_download_that_breaks_off_changes_nothing(home, server, monkeypatch, mishap):
+    earlier = write(home / "repodb.csv", "earlier")
+    with monkeypatch.context() as patch:
+        if mishap == "cut":
+            patch.setattr(Mirror, "midway", lambda _: None)
+            assert "connection broke" in cli("fetch", "repodb", status=1).stderr
+        elif mishap == "kill":
+            patch.setattr(Mirror, "midway", lambda _: process.kill())
+            process = spawn("fetch", "repodb")
+            process.communicate()
+            assert process.returncode == -signal.SIGKILL
+        else:
+            with pytest.raises(InputError, match="File too large"):
+                capped(sources.fetch, "repodb", file_bytes=100_000)
+    assert earlier.read_text() == "earlier"
+    sources.fetch("repodb")
+    assert sha256(earlier) == sha256(shared(REPODB))
 
 
 def test_a_missing_file_is_named_without_the_mirrors_password(server, monkeypatch):
