@@ -219,6 +219,8 @@ def test_from_chooses_the_graphs(virtuoso):
     backend = kgsparql.open_endpoint(virtuoso.url).backend
     assert len(backend.select(f"select ?s from <{EX}again> where {{ ?s ?p ?o }} # from here")) == 1
     assert len(backend.select(f"SELECT * FROM <{EX}wheel> {{ ?s ?p ?o }}")) == len(LINKS)
+    nested = f"SELECT ?s FROM <{EX}again> {{ {{ SELECT ?s WHERE {{ ?s ?p ?o }} }} }}"
+    assert len(backend.select(nested)) == 1
     assert not backend.query(f"ASK FROM <{EX}again> {{ ?s <{EX}links> ?o }}")
 
 

@@ -1,13 +1,15 @@
 """Under each fault the answer is the right one, or the call fails with the cause."""
 
 import gzip
+import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from urllib.parse import urlencode
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import kgsparql
@@ -55,6 +57,40 @@ def test_no_mixture_of_faults_gives_a_different_answer(proxy, plan, cap):
         assert plan and any(re.search(cause, str(error)) for _, cause in FAULTS.values())
     else:
         assert found == LINKS
+
+
+JSON = st.recursive(
+    st.sampled_from([None, True, 1, "", "1", "uri", "bnode", "literal", "triple", "urn:a"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["c", "type", "value", "datatype"]), inner, max_size=3)
+    ),
+    max_leaves=4,
+)
+
+
+def spoilt(document, route, value):
+    """The document, with the value in place of the part that the numbers lead to."""
+    if not route or not document or not isinstance(document, dict | list):
+        return value
+    keys = list(document) if isinstance(document, dict) else range(len(document))
+    key = keys[-1 - route[0] % len(keys)]
+    document[key] = spoilt(document[key], route[1:], value)
+    return document
+
+
+@given(st.lists(st.integers(0, 2), max_size=6), JSON, st.booleans(), st.booleans())
+@example([0, 0, 0, 1, 0], [], False, True)
+@example([0, 0, 1, 1, 0], None, True, True)
+def test_any_reply_gives_rows_or_a_message(proxy, route, value, in_counts, batched):
+    fault = faults.body(lambda body: json.dumps(spoilt(json.loads(body), route, value)).encode())
+    proxy.fault = faults.only(lambda request: request.is_count == in_counts, fault)
+    endpoint, keys = Endpoint(proxy.url), SPOKES[1:3]
+    with suppress(EndpointError):
+        if batched:
+            assert sum(len(rows) for _, rows in endpoint.select_batches(links, keys, 2)) <= 3
+        else:
+            assert len(list(endpoint.query(links(keys)))) == 3
 
 
 @pytest.mark.parametrize("cap", [13, 29, 137, HUB_EDGES - 1, HUB_EDGES])

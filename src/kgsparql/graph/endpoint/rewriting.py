@@ -44,7 +44,9 @@ class Query:
         start = end = len(text)
         if dataset := _keyword("FROM", code):
             where = _keyword("WHERE", code, dataset.end())
-            start, end = dataset.start(), where.start() if where else code.find("{", dataset.end())
+            start, end = dataset.start(), code.find("{", dataset.end())
+            if where and where.start() < end:  # a later one belongs to a subquery
+                end = where.start()
         body = text[form.start() : start] + text[end:]
         return cls(text, form[0].upper(), text[: form.start()], text[start:end], body)
 

@@ -26,10 +26,12 @@ class Table:
     @classmethod
     def of(cls, columns: list[str], rows: list[Row]) -> "Table":
         for term in (term for row in rows for term in row.values()):
+            if not isinstance(term["value"], str) and term.get("type") != "triple":
+                raise TypeError("A term's value must be text.")
             if term.get("datatype") == _BOOLEAN:
                 # Virtuoso turns "true" into "1".
                 term["value"] = {"0": "false", "1": "true"}.get(term["value"], term["value"])
-        cells = {name: [row.get(name, _UNBOUND)["value"] for row in rows] for name in columns}
+        cells = {name: [str(row.get(name, _UNBOUND)["value"]) for row in rows] for name in columns}
         return cls(rows, pd.DataFrame(cells, index=range(len(rows)), dtype=object))
 
     def solutions(self) -> ox.QuerySolutions:
