@@ -267,7 +267,7 @@ def test_a_users_own_classifier(features_file):
             evaluate_features(features_file, replace(QUICK, classifiers=[wrong]))
 
 
-def test_a_model_gets_its_evaluation_once(graph, reference, caplog):
+def test_a_model_gets_its_evaluation_once_for_the_same_pairs(graph, reference, caplog):
     settings = Settings(classifier=LOGISTIC, seed=7)
     model = kgsparql.train(graph, reference, settings)
     table = kgsparql.with_evaluation(model, graph, model.outcomes).evaluation
@@ -277,6 +277,9 @@ def test_a_model_gets_its_evaluation_once(graph, reference, caplog):
         again = kgsparql.with_evaluation(model, graph, reference, settings).evaluation
     assert "Evaluating" not in caplog.text
     pd.testing.assert_frame_equal(again, table, check_dtype=False)
+    assert kgsparql.with_evaluation(model, graph).evaluation.equals(again)
+    other = kgsparql.with_evaluation(model, graph, reference.head(48)).evaluation
+    assert other["n"].max() == 6
 
 
 def test_a_model_too_small_to_evaluate_stays_as_it_is(graph, reference, caplog):

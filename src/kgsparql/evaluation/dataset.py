@@ -1,5 +1,6 @@
 """The pairs to evaluate on, from a graph or a feature table, with what is known about them."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -9,7 +10,6 @@ from kgsparql import tables
 from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.semantic_types import CANCER, all_groups, spelling_key
 from kgsparql.errors import InputError, UsageError
-from kgsparql.evaluation import families
 from kgsparql.evaluation.design import Design
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
@@ -34,6 +34,12 @@ class Dataset:
     notes: list[str]
     hoods: Neighbourhoods | None = None
     shown: Mapping[str, str] = field(default_factory=dict)
+
+    def checksum(self) -> str:
+        """Equal for equal pairs, features and edges."""
+        rows = [int(pd.util.hash_pandas_object(part).sum()) for part in (self.pairs, self.features)]
+        facts = rows, list(self.features), self.hoods and self.hoods.checksum()
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     def summary(self) -> pd.DataFrame:
         """The paper's Table 1, without any test set."""
@@ -74,6 +80,8 @@ def from_graph(
         pairs["cancer"] = [CANCER in hoods.types.get(disease, ()) for disease in pairs["disease"]]
     _mark_listed(pairs, design, lambda listed: graph.resolve(listed).found.values(), notes)
     if "family" in design.splits:
+        from kgsparql.evaluation import families
+
         parents = graph.neighbourhoods((), ancestors_of=diseases, depth=families.DEPTH).parents
         _mark_families(pairs, families.families(diseases, parents), notes)
 

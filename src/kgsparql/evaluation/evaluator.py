@@ -35,16 +35,16 @@ def evaluate(
     """How a method does on held-out pairs of a reference set. By default, on unseen diseases."""
     name = registry.PAPER if design.classifiers else design.method or registry.DEFAULT
     scorer = registry.scorer_class(name)
-    return _run(
-        dataset.from_graph(graph, reference, design, depth=scorer.ancestor_depth), scorer, design
-    )
+    data = dataset.from_graph(graph, reference, design, depth=scorer.ancestor_depth)
+    return cross_validate(data, scorer, design)
 
 
 def evaluate_features(features: tables.Source, design: Design = DEFAULTS) -> Evaluation:
     """The same for the paper's method on a feature table, which has no pool to rank."""
     if design.method not in (None, registry.PAPER) or design.stops != "all":
         raise UsageError("Another --method, or --stops, needs a graph in place of --features.")
-    return _run(dataset.from_table(features, design), registry.scorer_class(registry.PAPER), design)
+    data = dataset.from_table(features, design)
+    return cross_validate(data, registry.scorer_class(registry.PAPER), design)
 
 
 def evaluate_paper(features: tables.Source | None = None, **changes: Any) -> Evaluation:
@@ -64,7 +64,8 @@ def evaluate_paper(features: tables.Source | None = None, **changes: Any) -> Eva
     return evaluate_features(features, Design(**published | changes))
 
 
-def _run(data: Dataset, scorer: type[Scorer], design: Design) -> Evaluation:
+def cross_validate(data: Dataset, scorer: type[Scorer], design: Design) -> Evaluation:
+    """Try a method and the baselines on every split of the design."""
     notes = list(data.notes)
     contenders = _contenders(data, scorer, design)
     splits = plan(data.pairs, design, ranked=data.hoods is not None, notes=notes)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 import pandas as pd
 
@@ -19,9 +20,10 @@ from kgsparql.progress import log
 KEPT_MODELS = 8
 
 
-def code_checksum() -> str:
-    """Tells apart versions of the methods, which installs from git give no number."""
-    return "".join(map(sha256, sorted(Path(methods.__file__).parent.rglob("*.py"))))
+def code_checksum(*others: ModuleType) -> str:
+    """Tells apart versions of the methods and of other packages, which git gives no number."""
+    folders = (Path(folder) for package in (methods, *others) for folder in package.__path__)
+    return "".join(sha256(file) for folder in folders for file in sorted(folder.rglob("*.py")))
 
 
 def reuse(
