@@ -28,14 +28,14 @@ def query(
     output: Path | None,
 ) -> None:
     """Run a named query, or a SPARQL file of your own. With no name, list the named queries."""
-    from kgsparql.files import atomic
+    from kgsparql.files import atomic, check_folder
     from kgsparql.graph.profile_file import load_profile
 
     if name is None or show:
         profile = load_profile(graph.profile or "default")
         click.echo(profile.catalogue() if name is None else profile.query(name).text)
         return
-    from kgsparql.output.answers import serialize
+    from kgsparql.output.answers import query_as
 
     values: dict[str, list[str]] = {}
     for key, equals, value in (binding.partition("=") for binding in bind):
@@ -43,8 +43,10 @@ def query(
             raise click.UsageError(f"--bind takes NAME=VALUE, not {key!r}.")
         values.setdefault(key, []).append(value)
     options.check_outputs([output])
+    if output:
+        check_folder(output)
     syntax = syntax or (output.suffix[1:].lower() if output else "table")
-    content = serialize(graph.open().query(name, **values), syntax)
+    content = query_as(syntax, graph.open(), name, values)
     if output is None:
         click.echo(content, nl=False)
     else:

@@ -31,7 +31,7 @@ def format_table(frame: pd.DataFrame) -> str:
         cells = [wording.figure(heading), *map(wording.figure, values)]
         width = max(map(_width, cells))
         cells.insert(1, "-" * width)
-        pad = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
+        pad = str.rjust if pd.api.types.is_numeric_dtype(column.infer_objects()) else str.ljust
         columns.append([pad(cell, width + len(cell) - _width(cell)) for cell in cells])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
