@@ -167,6 +167,13 @@ def test_list_export_and_delete(place, stored, ranking, tmp_path):
     assert "holds no run" in cli("runs", "delete", source, *options, status=1).stderr
 
 
+def test_an_export_never_overwrites_its_graph(ranking, tmp_path):
+    file = tmp_path / "runs.trig"
+    output.write(replace(ranking, table=ranking.table[:1]), file)
+    [run] = kgsparql.list_runs(kgsparql.open_graph(file))["run"]
+    assert "is an input" in cli("runs", "export", run, "--graph", file, "-o", file, status=2).stderr
+
+
 def test_a_store_without_runs():
     assert "No runs are stored" in cli("runs", "list", "--example").stdout
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from kgsparql.cli.options import GraphChoice, graph_options
+from kgsparql.cli.options import GraphChoice, check_outputs, graph_options
 
 
 @click.group()
@@ -36,6 +36,7 @@ def export(run: str, graph: GraphChoice, output: Path) -> None:
     """Write a run as RDF. RUN is its IRI, or the last part of that."""
     from kgsparql.output import export_run
 
+    check_outputs([output])
     export_run(graph.open(), run, output)
 
 
