@@ -115,6 +115,13 @@ def test_a_ranking_as_json(tmp_path, ranking):
     assert document["model"]["checksum"] == ranking.model.checksum
 
 
+@pytest.mark.parametrize("extension", [".json", ".nt"])
+def test_provenance_may_name_a_file_in_another_encoding(tmp_path, ranking, extension):
+    run = replace(ranking.run, command="rank --candidates caf\udce9.txt")
+    output.write(replace(ranking, table=ranking.table[:1], run=run), tmp_path / f"out{extension}")
+    assert "caf?.txt" in (tmp_path / f"out{extension}").read_text()
+
+
 def test_terminal_columns_line_up():
     table = pd.DataFrame({"name": ["肾", "e\u0301", "\x1b[2J"], "n": [1.5, np.nan, 1e-9]})
     assert terminal.format_table(table).splitlines() == [

@@ -47,6 +47,6 @@ def write_json(ranking: Ranking, path: StrPath, base: str) -> None:
         },
         "run": {"iri": run_node(ranking, base).value, **asdict(ranking.run)},
     }
-    with atomic(path) as draft, draft.open("w", encoding="utf-8") as file:
+    with atomic(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         json.dump(document, file, ensure_ascii=False, indent=1, default=_plain)
         file.write("\n")

@@ -60,7 +60,9 @@ def _object(value: object) -> ox.NamedNode | ox.Literal | None:
         return ox.Literal(value.isoformat(), datatype=term("xsd:dateTime"))
     if value is None or value == "":
         return None
-    return ox.Literal(value if isinstance(value, int) else str(value))
+    # A file's name needn't be valid UTF-8.
+    text = str(value).encode(errors="replace").decode()
+    return ox.Literal(value if isinstance(value, int) else text)
 
 
 def describe(
