@@ -37,6 +37,19 @@ def test_a_graphs_own_class_names_stay_text_in_a_plot(features_file):
     assert name in ElementTree.fromstring(picture).itertext()
 
 
+def test_there_may_be_more_curves_than_colours(features_file):
+    design = kgsparql.Design(classifiers=["naive-bayes"], folds=2, shuffled=False, jobs=1)
+    found = kgsparql.evaluate_features(features_file, design)
+
+    def copied(rows):
+        own = rows.query("model == 'naive-bayes'")
+        return pd.concat(own.assign(model=f"model {number}") for number in range(8))
+
+    table = copied(found.table.query("metric == 'auroc'"))
+    figures = plots.figures(replace(found, table=table, predictions=copied(found.predictions)))
+    assert len(figures["ROC curves on unseen diseases"].axes[0].lines) == 8
+
+
 def test_unseen_diseases_are_the_default(graph_file, reference_file):
     result = cli("evaluate", "--graph", graph_file, "--reference", reference_file, *QUICK)
     assert result.stdout.count("== ") == 1

@@ -1,6 +1,7 @@
 """An evaluation, and the words for its splits, models and metrics."""
 
 from dataclasses import dataclass
+from importlib import import_module
 
 import pandas as pd
 
@@ -22,6 +23,9 @@ BASELINES = {
     "degree-fitted": "A logistic regression that sees only how well connected they are.",
     "shuffled-labels": "A model trained on shuffled labels: what chance looks like.",
 }
+
+# How the names start of the metrics that give each disease one vote.
+OVER_DISEASES = ("within_auroc", "recall@", "mrr")
 
 _METRICS = {
     "auroc": "AUROC",
@@ -68,3 +72,7 @@ class Evaluation:
     importance: pd.DataFrame
     verdicts: dict[str, str]
     protocol: tuple[str, ...]
+
+    def _repr_html_(self) -> str:
+        # Found by name, as for a ranking: the output layer lies above this one.
+        return str(import_module("kgsparql.output.report").notebook_html(self))

@@ -5,17 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from kgsparql.evaluation.results import Evaluation, metric_label, split_label
+from kgsparql.evaluation.results import OVER_DISEASES, Evaluation, metric_label, split_label
 from kgsparql.output.terminal import format_table
-from kgsparql.output.wording import printable
+from kgsparql.output.wording import capitalised, printable
 
 _OVER_PAIRS = ("auroc", "auprc", "f1", "accuracy", "kappa")
-_OVER_DISEASES = ("within_auroc", "recall@", "mrr")
-
-
-def capitalised(label: str) -> str:
-    """A label as a heading. Unlike ``str.capitalize``, this leaves "AUROC" alone."""
-    return label[0].upper() + label[1:]
 
 
 def wide(table: pd.DataFrame, split: str) -> pd.DataFrame:
@@ -28,7 +22,7 @@ def wide(table: pd.DataFrame, split: str) -> pd.DataFrame:
 
 
 def _cell(row: Any) -> str:
-    if row.metric.startswith(_OVER_DISEASES):
+    if row.metric.startswith(OVER_DISEASES):
         spread = "" if pd.isna(row.low) else f" [{row.low:.3f}, {row.high:.3f}]"
     else:
         spread = "" if pd.isna(row.sd) else f" ±{row.sd:.3f}"
@@ -41,7 +35,7 @@ def format_evaluation(evaluation: Evaluation) -> str:
     blocks = [format_table(evaluation.summary.reset_index(names="data"))]
     for split, verdict in evaluation.verdicts.items():
         blocks.append(f"== {capitalised(split_label(split))} ==")
-        for metrics in (_OVER_PAIRS, _OVER_DISEASES):
+        for metrics in (_OVER_PAIRS, OVER_DISEASES):
             rows = table[(table["split"] == split) & table["metric"].str.startswith(metrics)]
             if len(rows):
                 blocks.append(format_table(wide(rows, split)))

@@ -7,7 +7,7 @@ import pyoxigraph as ox
 from kgsparql.files import StrPath
 from kgsparql.output.predictions import Describer, numbered_rows, run_node
 from kgsparql.output.provenance import provenance
-from kgsparql.output.rdf import in_graph, serialise
+from kgsparql.output.rdf import in_graph, write_statements
 from kgsparql.output.terms import describe, node, term
 from kgsparql.ranking.results import Ranking
 
@@ -37,4 +37,4 @@ def _quads(ranking: Ranking, run: ox.NamedNode, base: str) -> Iterator[ox.Quad]:
 def write_nanopublications(ranking: Ranking, path: StrPath, base: str) -> None:
     """Write one TriG file, with four named graphs for each scored row."""
     run = run_node(ranking, base)
-    serialise(_quads(ranking, run, base), path, run)
+    write_statements(_quads(ranking, run, base), path, run)

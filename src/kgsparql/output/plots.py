@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import matplotlib as mpl
@@ -14,11 +15,16 @@ from sklearn.metrics import roc_curve
 
 from kgsparql.errors import InputError
 from kgsparql.evaluation.metrics import calibration, ordinal
-from kgsparql.evaluation.results import BASELINES, Evaluation, metric_label, split_label
+from kgsparql.evaluation.results import (
+    BASELINES,
+    OVER_DISEASES,
+    Evaluation,
+    metric_label,
+    split_label,
+)
 from kgsparql.evaluation.verdict import main_model
 from kgsparql.files import StrPath, atomic
-from kgsparql.output.evaluation_text import capitalised
-from kgsparql.output.wording import printable
+from kgsparql.output.wording import capitalised, printable
 
 _Panel = Callable[[Axes], None]
 _PANEL_INCHES = (5.6, 4.4)
@@ -97,7 +103,7 @@ def _panels(evaluation: Evaluation) -> Iterator[tuple[str, str, _Panel]]:
         if ":" in str(split):
             continue
         for metric in table["metric"].unique():
-            if metric.startswith(("auroc", "within_auroc", "recall@", "mrr")):
+            if metric.startswith(("auroc", *OVER_DISEASES)):
                 title = f"{capitalised(metric_label(metric))} on {label}"
                 panel = partial(_comparison, title, table[table["metric"] == metric])
                 stem = f"{metric.replace('@', '-at-').replace('_', '-')}-{name}"
@@ -119,7 +125,7 @@ def _panels(evaluation: Evaluation) -> Iterator[tuple[str, str, _Panel]]:
 def _roc(title: str, held_out: pd.DataFrame, areas: "pd.Series[float]", axes: Axes) -> None:
     """Curves are averaged over folds, so that the area under each is the table's AUROC."""
     steps = np.linspace(0, 1, 201)
-    colours, dashes = iter(_COLOURS), iter(_DASHES)
+    colours, dashes = cycle(_COLOURS), cycle(_DASHES)
     for model, rows in held_out.groupby("model", sort=False):
         curves = [
             np.interp(steps, *roc_curve(fold["approved"], ordinal(fold["score"]))[:2])

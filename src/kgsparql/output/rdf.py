@@ -44,7 +44,7 @@ def in_graph(triples: Iterable[ox.Triple], graph: ox.NamedNode) -> Iterator[ox.Q
     return (ox.Quad(t.subject, t.predicate, t.object, graph) for t in triples)
 
 
-def serialise(
+def write_statements(
     statements: Iterable[ox.Triple] | Iterable[ox.Quad], path: StrPath, run: ox.NamedNode
 ) -> None:
     """Write a run's statements in the format that the extension names."""
@@ -62,7 +62,9 @@ def _syntax(path: StrPath) -> ox.RdfFormat:
 
 def _write_run(triples: Iterable[ox.Triple], path: StrPath, run: ox.NamedNode) -> None:
     """Write a run, as a named graph where the format has them."""
-    serialise(in_graph(triples, run) if _syntax(path).supports_datasets else triples, path, run)
+    write_statements(
+        in_graph(triples, run) if _syntax(path).supports_datasets else triples, path, run
+    )
 
 
 def write_rdf(ranking: Ranking, path: StrPath, base: str) -> None:

@@ -34,9 +34,9 @@ def figure(value: object) -> str:
     return "" if value is None else printable(str(value))
 
 
-def heading(column: str) -> str:
-    """A column's name as words."""
-    return column.replace("_", " ").capitalize()
+def capitalised(label: str) -> str:
+    """A label as a heading. Unlike ``str.capitalize``, this leaves "AUROC" alone."""
+    return label[:1].upper() + label[1:]
 
 
 def parts(ranking: Ranking) -> dict[str, str]:

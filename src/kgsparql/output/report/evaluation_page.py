@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
-from kgsparql.evaluation.results import BASELINES, Evaluation, split_label
+from kgsparql.evaluation.results import BASELINES, OVER_DISEASES, Evaluation, split_label
 from kgsparql.output.evaluation_text import wide
 from kgsparql.output.report.templates import render
 
 # A table's columns: first how well drugs are ranked for a disease, then how pairs are classified.
-_GROUPS = (("within_auroc", "recall@", "mrr"), ("auroc", "pooled", "auprc", "coverage"), ("",))
+_GROUPS = (OVER_DISEASES, ("auroc", "pooled", "auprc", "coverage"), ("",))
 
 
 def _tables(table: pd.DataFrame, split: str) -> Iterator[pd.DataFrame]:

@@ -1,7 +1,7 @@
 """What the ranking page's script needs to show any drug's evidence, with nothing said twice."""
 
 from collections.abc import Hashable
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from kgsparql.methods.scorer import Evidence
 from kgsparql.output import wording
@@ -13,7 +13,7 @@ from kgsparql.ranking.results import Ranking
 Item = TypeVar("Item", bound=Hashable)
 
 
-class _Numbering(dict[Item, int], Generic[Item]):
+class _Numbering(dict[Item, int]):
     """Gives each new item the next number."""
 
     def __missing__(self, item: Item) -> int:
@@ -66,5 +66,5 @@ def evidence_data(ranking: Ranking) -> dict[str, Any]:
         "concepts": [[wording.printable(wording.name(ranking, i)), link(i)] for i in concepts],
         "words": [wording.printable(text) for text in words],
         "groups": list(COLOURS.items()),
-        "parts": [[wording.heading(part), meaning] for part, meaning in parts.items()],
+        "parts": [[wording.capitalised(part.replace("_", " ")), parts[part]] for part in parts],
     }
