@@ -3,6 +3,7 @@
 import re
 import shutil
 from dataclasses import replace
+from functools import cache
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -13,13 +14,13 @@ import kgsparql
 from kgsparql import output
 from kgsparql.errors import UsageError
 from kgsparql.methods.scorer import Evidence
-from kgsparql.output.report import notebook_html
 from kgsparql.sources.opening import EXAMPLE
 from tests.output import hostile
 from tests.support import REPODB, require, shared
 
 FLAGS = [
     "--disable-gpu",
+    "--disable-software-rasterizer",
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",
@@ -28,34 +29,48 @@ FLAGS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+@pytest.fixture(scope="module", params=[pytest.param("chromium", marks=pytest.mark.slow)])
+def browser(request):
+    program = shutil.which(request.param) or shutil.which("chromium-browser")
     require(program, "needs the program chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a result's report, and checks that it asked for nothing and logged nothing."""
-    pages, trouble = [], []
+@pytest.fixture(scope="module")
+def tab(browser):
+    """The one tab with scripts, or without. Opening another costs more than most tests."""
 
-    def open_page(result, **options):
-        file = tmp_path / "report.html"
+    @cache
+    def open_tab(scripts):
+        page, events = browser.new_page(offline=True, java_script_enabled=scripts), []
+        page.on("console", lambda message: events.append(message.text))
+        page.on("pageerror", lambda error: events.append(error))
+        page.on("request", lambda request: events.append(request.url))
+        return page, events
+
+    return open_tab
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    """Opens a result's report, and checks that it asked for nothing and logged nothing."""
+    file, used = tmp_path / "report.html", set()
+
+    def open_page(result, *, width=1280, scripts=True):
         output.write(result, file)
-        page = browser.new_page(offline=True, **options)
-        pages.append(page)
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", trouble.append)
-        page.on("request", lambda r: r.url == file.as_uri() or trouble.append(r.url))
+        used.add(scripts)
+        page, _ = tab(scripts)
+        page.set_viewport_size({"width": width, "height": 740})
+        page.emulate_media(media="screen")
         page.goto(file.as_uri())
         return page
 
     yield open_page
-    for page in pages:
-        page.close()
-    assert trouble == []
+    for page, events in map(tab, used):
+        page.title()  # Events arrive only during a call.
+        seen, events[:] = set(events), []
+        assert seen == {file.as_uri()}
 
 
 @pytest.fixture(scope="module")
@@ -149,7 +164,7 @@ def test_evidence_against_a_drug_is_listed_but_not_drawn(show, ranking):
 
 
 def test_hostile_labels_stay_text_and_fit_a_phone(show, ranking):
-    page = show(ranking, viewport={"width": 360, "height": 740})
+    page = show(ranking, width=360)
     page.get_by_role("button", name=hostile.DRUG).click()
     assert page.title() == page.inner_text("h1") == f"Drug candidates for {hostile.DISEASE}"
     assert "<b>$x^{$</b>" in page.inner_text(".card .network")
@@ -171,7 +186,7 @@ def test_save_as_csv(show, ranking):
 
 
 def test_the_page_reads_without_scripts(show, ranking):
-    page = show(ranking, java_script_enabled=False)
+    page = show(ranking, scripts=False)
     assert names(page) == scored(ranking)["drug_name"].tolist()
     assert re.search(r"Triptolide.*\s+not in the graph", page.inner_text(".unscored"))
     text = page.inner_text("main")
@@ -215,13 +230,21 @@ def test_a_ranking_with_no_rows_can_be_written(show, ranking, tmp_path):
 
 
 def test_the_report_of_an_evaluation(show, evaluation, tmp_path):
-    page = show(evaluation, viewport={"width": 360, "height": 740})
+    page = show(evaluation, width=360)
     assert page.inner_text(".verdict") == evaluation.verdicts["disease"]
     assert "approval-count" in page.inner_text(".figures")
     assert page.locator(".plots svg").count() > 0
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     output.write(evaluation, tmp_path / "table.csv")
     assert pd.read_csv(tmp_path / "table.csv")["metric"].equals(evaluation.table["metric"])
+
+
+def test_the_page_has_its_test_and_escapes_its_labels(ranking, evaluation, tmp_path):
+    tested = replace(ranking, model=replace(ranking.model, evaluation=evaluation.table))
+    output.write(tested, tmp_path / "report.html")
+    text = (tmp_path / "report.html").read_text()
+    assert "Does it find the right drugs?" in text and "&lt;/script&gt;&lt;img" in text
+    assert "<img" not in text and text.count("</script>") == 2
 
 
 def test_the_figure_holds_its_labels_as_text(ranking, tmp_path):
@@ -239,11 +262,15 @@ def test_notebooks_get_escaped_tables(ranking, evaluation):
     fragment = ranking._repr_html_()
     assert "Tolvaptan" in fragment and "&lt;/script&gt;&lt;img" in fragment
     assert "<script" not in fragment and "<img" not in fragment
-    assert "approval-count" in notebook_html(evaluation)
+    assert "approval-count" in evaluation._repr_html_()
 
 
 @pytest.mark.slow
-def test_the_report_of_a_whole_pool_is_small(show, open_store, tmp_path):
+def test_the_report_of_a_whole_pool_is_small(show, open_store, tmp_path, monkeypatch):
+    # Two members give as many rows, ranges and pieces of evidence as five. No other test may
+    # find that model in the cache.
+    monkeypatch.setattr("kgsparql.methods.precedent.ensemble.MEMBERS", 2)
+    monkeypatch.setenv("KGSPARQL_CACHE", str(tmp_path / "cache"))
     with kgsparql.open_store(open_store) as graph:
         page = show(kgsparql.rank(graph, "C0030567", kgsparql.train(graph, shared(REPODB))))
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
