@@ -13,7 +13,7 @@ import pytest
 
 import kgsparql
 from kgsparql.cli import COMMANDS, main
-from tests.support import ROOT
+from tests.support import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EVERYTHING = "\n".join(page.read_text() for page in PAGES)
@@ -25,22 +25,47 @@ def blocks(page, *languages):
     return [(language, code) for language, code in found if language in languages]
 
 
+def commands(code):
+    """The commands of a shell block, each with any document that it is fed."""
+    pattern = r".*<<'(\w+)'\n(?s:.*?)\n\1\n|.+\n"
+    return [match[0] for match in re.finditer(pattern, code.replace("\\\n", " "))]
+
+
+def subcommand(command):
+    """Its name, for a call of kgsparql that uses nothing of the shell but quotes."""
+    match = re.fullmatch(r"""kgsparql ([a-z]+)[\w \-./:='"]*\n""", command)
+    return match and match[1]
+
+
+# Starting Python is most of an example's cost, so one for each subcommand goes through the shell.
+IN_THE_SHELL = {
+    subcommand(command): command
+    for page in PAGES
+    for _, code in blocks(page, "sh")
+    for command in commands(code)
+}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name
 )
-def test_the_examples_run(page, tmp_path):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "KGSPARQL_HOME": str(tmp_path / "home")}
-    script = ""
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("KGSPARQL_HOME", str(tmp_path / "home"))
+    # Python blocks build on each other.
+    names = {}
     for language, code in blocks(page, "sh", "python"):
-        # Python blocks build on each other.
-        script += code if language == "python" else ""
-        command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", script]
-        done = subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, f"{code}\n{done.stderr}"
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+            continue
+        for command in commands(code):
+            if subcommand(command) and command not in IN_THE_SHELL.values():
+                cli(*shlex.split(command)[1:])
+            else:
+                done = subprocess.run(["bash", "-ec", command], capture_output=True, text=True)
+                assert done.returncode == 0, f"{command}\n{done.stderr}"
 
 
 @pages
