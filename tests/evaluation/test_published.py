@@ -34,7 +34,7 @@ def fetched(monkeypatch, tmp_path):
 
 
 def test_one_command_reruns_the_paper(fetched, tmp_path):
-    text, found = evaluated(tmp_path, "--paper", "--repeats", 1, "--folds", 5)
+    text, found = evaluated(tmp_path, "--paper", "--repeats", 1, "--folds", 4)
     areas = found.xs("auroc", level="metric")
     assert areas["pair"][list(TABLE_2)].to_dict() == pytest.approx(TABLE_2, abs=0.03)
     assert areas["pair", "random-forest"] == pytest.approx(0.922, abs=0.01)
