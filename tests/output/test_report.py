@@ -270,7 +270,7 @@ def test_the_report_of_a_whole_pool_is_small(show, open_store, tmp_path, monkeyp
     # Two members give as many rows, ranges and pieces of evidence as five. No other test may
     # find that model in the cache.
     monkeypatch.setattr("kgsparql.methods.precedent.ensemble.MEMBERS", 2)
-    monkeypatch.setenv("KGSPARQL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("kgsparql.ranking.model_cache.cache_home", lambda: tmp_path)
     with kgsparql.open_store(open_store) as graph:
         page = show(kgsparql.rank(graph, "C0030567", kgsparql.train(graph, shared(REPODB))))
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
