@@ -11,8 +11,8 @@ import pandas as pd
 from kgsparql.evaluation import baselines
 from kgsparql.graph.neighbourhoods import Role
 from kgsparql.methods.paper import PaperScorer
-from kgsparql.methods.precedent import PrecedentScorer, ensemble
-from kgsparql.methods.precedent.features import Pairs
+from kgsparql.methods.precedent import PrecedentScorer, ensemble, scorer
+from kgsparql.methods.precedent.routes import routes as all_routes
 
 
 def default(hoods, train, drugs, diseases):
@@ -39,15 +39,17 @@ def peer(file, hoods, train, drugs, diseases):
 
 def ablated(hoods, train, drugs, diseases, *, routes="^$", edit=None, approvals_only=False):
     """One member of the ensemble, with some routes held at zero or its input changed."""
-    whole = Pairs.of
 
-    def without_routes(*arguments):
-        pairs = whole(*arguments)
-        return replace(
-            pairs, sums={n: v * (not re.search(routes, n)) for n, v in pairs.sums.items()}
-        )
+    def changed(cases, drug_side, disease_side):
+        found = all_routes(cases, drug_side, disease_side)
+        dropped = [name for name in found if re.search(routes, name)]
+        return found | {n: replace(found[n], pieces=0 * found[n].pieces) for n in dropped}
 
-    with patch.object(ensemble, "MEMBERS", 1), patch.object(Pairs, "of", without_routes):
+    with (
+        patch.object(ensemble, "MEMBERS", 1),
+        patch.object(ensemble, "routes", changed),
+        patch.object(scorer, "routes", changed),
+    ):
         train = train[train["approved"]] if approvals_only else train
         return {"score": default(edit(hoods) if edit else hoods, train, drugs, diseases)["score"]}
 
@@ -74,6 +76,7 @@ ABLATIONS = {
     "no own precedent": partial(ablated, routes="^(approved|terminated)(?!.*similar)"),
     "no similar drugs": partial(ablated, routes="similar"),
     "no hierarchy": partial(ablated, edit=_without_hierarchy),
+    "no names": partial(ablated, edit=partial(replace, names={})),
     "no paths": partial(ablated, routes="paths|direct"),
     "no single views": partial(ablated, routes=r"\d$"),
     "approvals only": partial(ablated, approvals_only=True),

@@ -44,7 +44,7 @@ class Benchmark:
             return folds.given_folds(self.pairs, "disease")
         pairs = self.pairs
         if split == "family":
-            family = families.families(pairs["disease"], self.hoods.parents)
+            family = families.families(pairs["disease"], self.hoods)
             pairs = pairs.assign(family=pairs["disease"].map(family))
         return folds.random_folds(pairs, split, folds=5, seed=OTHER_SEED)
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from kgsparql.errors import InputError
 from kgsparql.evaluation.families import families
 from kgsparql.evaluation.folds import given_folds, random_folds, rebalance
+from kgsparql.graph.neighbourhoods import Neighbourhoods
 
 KEPT_APART = {
     "pair": [],
@@ -96,12 +97,24 @@ def test_rebalancing_keeps_all_of_the_scarcer_outcome(share, counts):
     assert list(np.bincount(approved[kept])) == counts
 
 
+def hierarchy(parents, names=()):
+    return Neighbourhoods(pd.DataFrame(), {}, parents, names=dict(names))
+
+
+def test_twins_by_name_stay_together_without_a_hierarchy():
+    names = {f"d{n:02}": f"Disease {n}" for n in range(40)}
+    names |= {"d00": "Asthma", "d01": "ASTHMA attack", "d02": "Chronic gout", "d03": "Chronic pain"}
+    family = families([*names, "nameless"], hierarchy({}, names))
+    assert family["d00"] == family["d01"]
+    assert len(set(family.values())) == 40
+
+
 def test_twins_stay_together_under_a_root_that_joins_nothing():
     diseases = [f"d{n:02}" for n in range(40)]
     parents = dict.fromkeys(diseases, ("root",))
     parents |= {"d01": ("d00",), "d02": ("between",), "between": ("d01",)}
     parents |= {"d10": ("kidney",), "d11": ("kidney",), "kidney": ("root",), "root": ("root",)}
-    family = families(diseases, parents)
+    family = families(diseases, hierarchy(parents))
     assert family["d00"] == family["d01"] == family["d02"] != family["d10"] == family["d11"]
     assert len(set(family.values())) == 37
 
@@ -112,7 +125,7 @@ def test_no_hierarchy_makes_a_giant_family(links):
     for child, parent in links:
         parents.setdefault(str(child), []).append(str(parent))
     diseases = [str(n) for n in range(60)]
-    family = families(diseases, parents)
+    family = families(diseases, hierarchy(parents))
     assert set(family) == set(diseases)
     assert pd.Series(family).value_counts().max() <= 6
-    assert family == families(diseases[::-1], {c: p[::-1] for c, p in parents.items()})
+    assert family == families(diseases[::-1], hierarchy({c: p[::-1] for c, p in parents.items()}))

@@ -206,6 +206,43 @@ def test_a_score_that_rests_on_history_says_so(scorer):
     assert set(parts) | {"score"} == set(scorer.meanings)
 
 
+def test_a_little_known_drug_that_borrows_its_score_says_so(scorer):
+    edges = [("new drug", "member of", "class0")]
+    more = [("new drug", "binds", f"new gene {n}") for n in range(4)]
+    for triples, is_thin in ((edges, True), (edges + more, False)):
+        parts = scorer.score(hoods_of(TRIPLES + triples), ["new drug"], ["disease05"]).parts
+        assert parts["history_share"][0, 0] < 0.5
+        assert parts["thin_evidence"][0, 0] == is_thin
+
+
+def test_a_disease_outside_the_hierarchy_finds_its_kin_by_name():
+    kinds = ["Addison's", "Baker's", "Caplan's", "Dent's", "Evans's"]
+    names = {disease: f"{kinds[int(disease[7])]} disease {disease}" for disease in DISEASES}
+    names |= {"stray": "Late-onset CAPLAN disease", "other": "Cushing's disease"}
+    strays = [(disease, "has", "lone gene") for disease in ("stray", "other")]
+    hoods = replace(hoods_of(TRIPLES + strays), names=names)
+    scorer = PrecedentScorer.from_state(PrecedentScorer.fit(hoods, PAIRS, seed=0).state())
+    scores = scorer.score(hoods, DRUGS, ["stray", "other"])
+    best = np.nanargmax(scores.score[0])
+    assert DRUGS[best][4] == "2"
+    assert scores.parts["relevance"][0, best] > np.nanmax(scores.parts["relevance"][1])
+    [[piece]] = scorer.explain(hoods, [DRUGS[best]], "stray", 1)
+    assert (piece.precedent.disease[7], piece.precedent.words) == ("2", ("caplan",))
+    alone = replace(hoods.around(["stray", DRUGS[best]]), names={"stray": names["stray"]})
+    assert one(scorer, alone, DRUGS[best], "stray") == scores.score[0, best]
+
+
+def test_a_similar_drugs_stopped_trial_never_counts_in_favour(scorer):
+    found = scorer.explain(HOODS, DRUGS, "disease05", 50)
+    falls = [
+        piece.fall
+        for drug, pieces in zip(DRUGS, found, strict=True)
+        for piece in pieces
+        if piece.precedent and piece.precedent.drug != drug and not piece.precedent.approved
+    ]
+    assert max(falls) < 0
+
+
 def test_a_blocked_concept_carries_nothing(scorer):
     blocked = {"gene3", "class0", "area0"}
     hoods = replace(HOODS, blocked=frozenset(blocked))

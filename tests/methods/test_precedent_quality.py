@@ -49,8 +49,7 @@ def means(rows):
 
 def test_one_score_finds_the_approved_drugs_and_puts_them_above_the_terminated(held_out):
     found = means(held_out.query("part == 'score' and not indication"))
-    # A floor under the measured 0.809. The aim of 0.82 is not met.
-    assert found["within_auroc"] >= 0.80
+    assert found["within_auroc"] >= 0.82
     assert found["recall@50"] >= 0.58
 
 

@@ -82,8 +82,8 @@ def from_graph(
     if "family" in design.splits:
         from kgsparql.evaluation import families
 
-        parents = graph.neighbourhoods((), ancestors_of=diseases, depth=families.DEPTH).parents
-        _mark_families(pairs, families.families(diseases, parents), notes)
+        above = graph.neighbourhoods((), ancestors_of=diseases, depth=families.DEPTH)
+        _mark_families(pairs, families.families(diseases, above), notes)
 
     concepts = {end: pairs[end].unique().tolist() for end in _ENDS}
     degrees = {e: pd.Series(hoods.adjacency(c).sum(axis=1), c) for e, c in concepts.items()}
@@ -198,8 +198,8 @@ def _mark_families(pairs: pd.DataFrame, family: Mapping[str, str], notes: list[s
     sizes = pd.Series(family).value_counts()
     if sizes.max() == 1:
         raise InputError(
-            "The graph's hierarchy joins none of these diseases into a family. Use --split "
-            "disease, or run `kgsparql inspect` to see whether the profile finds the hierarchy."
+            "The graph joins none of these diseases into a family, by hierarchy or by name. Use "
+            "--split disease, or run `kgsparql inspect` to see whether the profile fits."
         )
     pairs["family"] = pairs["disease"].map(family)
     notes.append(

@@ -1,4 +1,4 @@
-"""Families of closely related diseases, from a graph's hierarchy."""
+"""Families of closely related diseases, from a graph's hierarchy and their names."""
 
 from collections.abc import Iterable, Mapping
 
@@ -7,26 +7,30 @@ from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
+from kgsparql.graph.neighbourhoods import Neighbourhoods
+
 # How many levels above each disease to look for relatives.
 DEPTH = 6
 # The largest family's share of all diseases: half of one fold in five.
 LARGEST_SHARE = 0.1
-LEAST_LIKENESS = 0.3
+LEAST_BY_LINEAGE, LEAST_BY_NAME = 0.3, 0.5
 
 
-def families(diseases: Iterable[str], parents: Mapping[str, Iterable[str]]) -> dict[str, str]:
-    """Each disease's family, named after its first member.
+def families(diseases: Iterable[str], hoods: Neighbourhoods) -> dict[str, str]:
+    """Each disease's family, named after its first member. ``hoods`` has ``DEPTH`` levels.
 
     Diseases are joined two at a time, the most alike first, unless their family would grow too
     large. So a limit cuts only the loosest ties, and never parts twins before cousins.
     """
     members = sorted(set(diseases))
     largest = max(2, LARGEST_SHARE * len(members))
-    alike = _likeness(members, parents, largest)
+    # A concept above one disease ties it to none, but a word of one name sets it apart.
+    by_lineage = _likeness([_lineage(d, hoods.parents) for d in members], 2, largest)
+    by_name = _likeness([hoods.words(d) or {d} for d in members], 1, largest)
+    ties = by_lineage * (by_lineage >= LEAST_BY_LINEAGE), by_name * (by_name >= LEAST_BY_NAME)
+    alike = sparse.triu(ties[0].maximum(ties[1]), k=1, format="coo")
     joined = DisjointSet(members)
-    for tie in np.lexsort((alike.col, alike.row, -alike.data.round(9))):
-        if alike.data[tie] < LEAST_LIKENESS:
-            break
+    for tie in np.lexsort((alike.col, alike.row, -alike.data)):
         one, other = members[alike.row[tie]], members[alike.col[tie]]
         if joined.subset_size(one) + joined.subset_size(other) <= largest:
             joined.merge(one, other)
@@ -34,17 +38,16 @@ def families(diseases: Iterable[str], parents: Mapping[str, Iterable[str]]) -> d
     return {disease: name for name, family in named.items() for disease in family}
 
 
-def _likeness(
-    members: list[str], parents: Mapping[str, Iterable[str]], largest: float
-) -> sparse.coo_array:
-    """The cosine of two lineages, in which a concept weighs more the fewer diseases it covers."""
-    lineages = [_lineage(disease, parents) for disease in members]
-    covers = MultiLabelBinarizer(sparse_output=True).fit_transform(lineages)
+def _likeness(traits: list[set[str]], fewest: int, most: float) -> sparse.csr_array:
+    """The cosine of two diseases' traits, each of which weighs more the fewer diseases have it."""
+    covers = MultiLabelBinarizer(sparse_output=True).fit_transform(traits)
     width = np.asarray(covers.sum(axis=0)).ravel()
-    # A concept above one disease ties it to none, and one too wide for a family is no kinship.
-    weight = np.log(len(members) / width) * ((width > 1) & (width <= largest))
-    weighted = normalize(covers @ sparse.diags_array(weight))
-    return sparse.triu(weighted @ weighted.T, k=1, format="coo")
+    # A trait too wide for a family is no kinship.
+    weight = np.log(len(traits) / width) * ((width >= fewest) & (width <= most))
+    weighted = sparse.csr_array(normalize(covers @ sparse.diags_array(weight)))
+    cosines = weighted @ weighted.T
+    cosines.data = cosines.data.round(9)
+    return cosines
 
 
 def _lineage(disease: str, parents: Mapping[str, Iterable[str]]) -> set[str]:

@@ -154,11 +154,11 @@ class KnowledgeGraph:
         depth: int = 0,
         widened: Mapping[str, Collection[str]] | None = None,
     ) -> Neighbourhoods:
-        """The concepts' edges, and ``depth`` levels of the hierarchy above ``ancestors_of``.
+        """The concepts' edges, and the names and ``depth`` levels of ancestors of ``ancestors_of``.
 
         ``widened`` gives a concept the edges of others, such as its subtypes, as its own.
         """
-        asked = set(concepts)
+        asked, diseases = set(concepts), set(ancestors_of)
         rows = edges.edges_of(self.runner, self.lens, asked.union(*(widened or {}).values()))
         if widened:
             rows = edges.widen(rows, asked, widened)
@@ -166,6 +166,7 @@ class KnowledgeGraph:
         return Neighbourhoods(
             edges=rows.assign(outgoing=rows["direction"] == "out")[EDGE_COLUMNS],
             types=self.types(asked.union(rows["neighbour"].cat.categories)),
-            parents=edges.ancestry(self.runner, self.lens, ancestors_of, depth),
+            parents=edges.ancestry(self.runner, self.lens, diseases, depth),
             roles={p: role for p in predicates if (role := self.profile.role(p))},
+            names=self.names(diseases),
         )

@@ -1,6 +1,7 @@
 """Everything that a method sees of a graph: the edges of some concepts, and the types around."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -38,7 +39,8 @@ class Neighbourhoods:
     ``types`` gives the sorted type names of concepts and neighbours, and lacks untyped ones.
     ``parents`` holds the hierarchy above the concepts whose ancestors were asked for, to a
     bounded depth. ``roles`` lacks predicates that have none. ``blocked`` concepts may be an end
-    of a path, but never its intermediate.
+    of a path, but never its intermediate. ``names`` has the labels of the concepts whose
+    ancestors were asked for.
     """
 
     edges: pd.DataFrame
@@ -46,6 +48,7 @@ class Neighbourhoods:
     parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     roles: Mapping[str, Role] = field(default_factory=dict)
     blocked: frozenset[str] = frozenset()
+    names: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def neighbours(self) -> "pd.Index[str]":
@@ -65,6 +68,11 @@ class Neighbourhoods:
         known = self.edges["concept"].cat.categories
         return self._adjacency[known.get_indexer(pd.Index(concepts))]
 
+    def words(self, concept: str) -> set[str]:
+        """The words of a concept's name, in lower case."""
+        name = self.names.get(concept, "").casefold()
+        return set(re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", name)))
+
     def has_role(self, *roles: Role) -> "pd.Series[bool]":
         """Which edges have a predicate in one of these roles."""
         return self.edges["predicate"].isin([p for p, role in self.roles.items() if role in roles])
@@ -80,5 +88,5 @@ class Neighbourhoods:
     def checksum(self) -> str:
         """Equal for equal contents, in whatever order a backend gave the edges."""
         edges = int(pd.util.hash_pandas_object(self.edges, index=False).sum())
-        rest = [sorted(part.items()) for part in (self.types, self.parents, self.roles)]
+        rest = [sorted(part.items()) for part in (self.types, self.parents, self.roles, self.names)]
         return hashlib.sha256(repr((edges, rest, sorted(self.blocked))).encode()).hexdigest()

@@ -18,7 +18,7 @@ from kgsparql.methods.model import Model, Training
 from kgsparql.methods.registry import scorer_class
 
 FORMAT = "kgsparql-model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 4 << 30
 MAX_EXPANSION = 200
 _MANIFEST = "model.json"

@@ -12,6 +12,8 @@ from kgsparql.graph.neighbourhoods import Neighbourhoods
 
 # Nested dictionaries whose leaves are JSON values or numeric arrays: what a model file can hold.
 State = dict[str, Any]
+# Above this ``history_share``, a score rests on the drug's history and not on the graph.
+THIN_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,15 @@ class Edge:
 
 @dataclass(frozen=True)
 class Precedent:
-    """A known outcome for this drug and another disease, or for a similar drug."""
+    """A known outcome for this drug and another disease, or for a similar drug.
+
+    ``words`` are those of the two diseases' names that make them alike.
+    """
 
     drug: str
     disease: str
     approved: bool
+    words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

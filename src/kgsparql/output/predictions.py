@@ -122,6 +122,7 @@ class Describer:
             facts["kgs:precedentDrug"] = node(case.drug)
             facts["kgs:precedentDisease"] = node(case.disease)
             facts["kgs:approved"] = bool(case.approved)
+            facts["kgs:sharedWord"] = list(case.words)
         yield from describe(iri, "kgs:Precedent" if case else "kgs:Path", facts)
 
     def _statement(self, edge: Edge) -> Iterator[ox.Triple]:

@@ -1,11 +1,11 @@
 """The plain words for columns, concepts and evidence, shared by every format."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from kgsparql.concepts.identifiers import compact, local_name
-from kgsparql.methods.scorer import Edge, Evidence, Precedent
+from kgsparql.methods.scorer import THIN_SHARE, Edge, Evidence, Precedent
 from kgsparql.ranking.results import Concept, Ranking
 
 # Control characters, line separators, and the marks that reorder the text after them.
@@ -67,8 +67,11 @@ def remarks(row: dict[str, Any]) -> str:
 
 def caveat(row: dict[str, Any]) -> str:
     """What a reader of a row's evidence must not miss, if anything."""
-    thin = row["score"] is not None and row.get("thin_evidence")
-    return "This score rests mostly on the drug's history, not on the graph." if thin else ""
+    if row["score"] is None or not row.get("thin_evidence"):
+        return ""
+    if row.get("history_share", 1) > THIN_SHARE:
+        return "This score rests mostly on the drug's history, not on the graph."
+    return "This score rests mostly on the drug's likeness to others, through very few edges."
 
 
 def concept(ranking: Ranking, iri: str) -> Concept:
@@ -124,14 +127,17 @@ def summary(ranking: Ranking, drug: str, piece: Evidence) -> str:
         via = [name(ranking, iri) for iri in piece.via]
         return "Through " + ", then ".join(via) if via else "Direct link"
 
-    def alike(iri: str, shared: list[str]) -> str:
+    def alike(iri: str, shared: list[str], words: Sequence[str] = ()) -> str:
+        reasons = ["directly related"] if iri in piece.via else []
         if shared:
-            return f"{name(ranking, iri)} (shares {' and '.join(name(ranking, i) for i in shared)})"
-        return name(ranking, iri) + " (directly related)" * (iri in piece.via)
+            reasons = ["shares " + " and ".join(name(ranking, i) for i in shared)]
+        if words:
+            reasons.append("both names have " + " and ".join(f"“{word}”" for word in words))
+        return name(ranking, iri) + f" ({'; '.join(reasons)})" * bool(reasons)
 
     of_drug, of_disease = likenesses(drug, case, piece)
     outcome = "approved" if case.approved else "stopped in a trial"
+    disease = alike(case.disease, of_disease, case.words)
     if case.drug == drug:
-        return f"{outcome.capitalize()} for {alike(case.disease, of_disease)}"
-    similar = alike(case.drug, of_drug)
-    return f"A similar drug, {similar}, was {outcome} for {alike(case.disease, of_disease)}"
+        return f"{outcome.capitalize()} for {disease}"
+    return f"A similar drug, {alike(case.drug, of_drug)}, was {outcome} for {disease}"

@@ -29,9 +29,12 @@ _COUNTS = ("degrees", "sizes", "failures")
 
 
 def disease_views(links: Links, diseases: Sequence[str]) -> list[Matrix]:
-    """A disease is seen through its lineage, and through that and all its neighbours."""
+    """A disease is seen through its lineage, through that and its neighbours, and by its name.
+
+    The name is all that ties many a disease to its kin, where the hierarchy leaves it out.
+    """
     lineage = links.lineage(diseases)
-    return [lineage, ordered((lineage + links.neighbours(diseases)).sign())]
+    return [lineage, ordered((lineage + links.neighbours(diseases)).sign()), links.words(diseases)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,8 @@ class Cases:
 
         approved = outcomes(pairs[pairs["approved"].astype(bool)])
         sizes = outcomes(pairs).sum(axis=1)
+        # Without any names, the last view would only water the others down.
+        views = [view for view in disease_views(links, diseases) if view.nnz]
         return cls(
             concepts=links.concepts,
             drugs=pd.Index(drugs),
@@ -81,7 +86,7 @@ class Cases:
             sizes=sizes,
             failures=1 - approved.sum(axis=1) / sizes,
             similar_drugs=Similarity(links.by_predicate(drugs, predicates), DRUG_NEIGHBOURS),
-            similar_diseases=Similarity(disease_views(links, diseases), DISEASE_NEIGHBOURS),
+            similar_diseases=Similarity(views, DISEASE_NEIGHBOURS),
         )
 
     def state(self) -> State:
@@ -107,7 +112,10 @@ class Cases:
         for counts, owners in ((degrees, concepts), (sizes - 1, diseases), (failures, diseases)):
             if counts.shape != owners.shape or not (np.isfinite(counts) & (counts >= 0)).all():
                 raise ValueError("the counts don't fit the concepts")
-        if (len(state["drug_views"]), len(state["disease_views"])) != (len(predicates) + 1, 2):
+        if len(state["drug_views"]) != len(predicates) + 1 or len(state["disease_views"]) not in (
+            2,
+            3,
+        ):
             raise ValueError("a view of the drugs or diseases is missing")
 
         def views(name: str, size: int) -> list[Matrix]:

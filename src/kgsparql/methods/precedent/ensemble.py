@@ -37,6 +37,8 @@ class Examples(NamedTuple):
     weight: Floats
     # A row per disease, where the others have one per pair.
     disease_traits: Floats
+    # The same for every draw: see ``Pairs.directions``.
+    directions: list[int]
 
 
 def chunks(cases: Cases, diseases: int, drugs: int, pairs: int) -> Iterator[slice]:
@@ -54,10 +56,12 @@ def draw_examples(
     for chunk in chunks(cases, len(names), len(cases.drugs), _PAIRS_DRAWN_FROM_AT_ONCE):
         diseases = Diseases(cases, links, names[chunk])
         parts.append([_draw(cases, drugs, diseases, chunk, random) for random in randoms])
-    return [
-        Examples(*map(np.concatenate, zip(*drawn, strict=True)))
-        for drawn in zip(*parts, strict=True)
-    ]
+    return [_joined(drawn) for drawn in zip(*parts, strict=True)]
+
+
+def _joined(parts: Sequence[Examples]) -> Examples:
+    *arrays, directions = zip(*parts, strict=True)
+    return Examples._make([*map(np.concatenate, arrays), directions[0]])
 
 
 def _draw(
@@ -76,9 +80,9 @@ def _draw(
     # The metrics give each disease one vote, so one with many pairs must not drown the rest.
     known = sum(m / np.sqrt(m.sum(1, keepdims=True).clip(1)) for m in (approved, terminated))
     weight = np.where(tested, known, _UNTESTED_WEIGHT / size / chance)
-    features = Pairs.at(found, drugs, diseases, rows).features()
-    is_approved, is_tested, weights = (m.ravel()[rows] for m in (approved, tested, weight))
-    return Examples(features, is_approved, is_tested, weights, diseases.traits.T)
+    pairs = Pairs.at(found, drugs, diseases, rows)
+    labels = (values.ravel()[rows] for values in (approved, tested, weight))
+    return Examples._make([pairs.features(), *labels, diseases.traits.T, pairs.directions()])
 
 
 def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
@@ -90,6 +94,7 @@ def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
         max_leaf_nodes=16,
         l2_regularization=5,
         max_features=0.3,
+        monotonic_cst=examples.directions,
         early_stopping=False,
         random_state=seed,
     )

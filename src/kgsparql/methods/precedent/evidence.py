@@ -8,10 +8,9 @@ import pandas as pd
 
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.features import Pairs
-from kgsparql.methods.precedent.links import Links
+from kgsparql.methods.precedent.links import WORD, Links
 from kgsparql.methods.precedent.matrices import (
     Floats,
-    Indices,
     Matrix,
     dense,
     entries,
@@ -19,14 +18,15 @@ from kgsparql.methods.precedent.matrices import (
     scaled,
 )
 from kgsparql.methods.precedent.routes import Diseases, Drugs, Kind, Route
-from kgsparql.methods.precedent.similarity import Similarity
 from kgsparql.methods.scorer import Evidence, Precedent
 
 # The routes whose largest terms are tried. Every piece of evidence is a term of one of them.
 _FOR = ("direct", "paths", "approved nearby", "approved history", "approved nearby of similar")
 _AGAINST = ("terminated nearby", "terminated history", "terminated nearby of similar")
-# How many shared concepts are named for each likeness.
+# How many shared concepts, and words, are named for each likeness.
 _SHARED = 2
+# A word that adds less to the cosine of two names, as "of" does, isn't worth naming.
+_TELLING_WORD = 0.05
 
 
 def _largest_terms(route: Route, limit: int) -> pd.DataFrame:
@@ -120,17 +120,23 @@ class Describer:
         cases = self.cases
         drugs, rows, columns = (pieces[key].to_numpy() for key in ("drug", "row", "column"))
         is_other = 1 - entries(self.drugs.own, drugs, columns)
-        of_drugs = _shared(
-            cases.similar_drugs, scaled(self.drugs.vectors[drugs], rows=is_other), columns
-        )
+        vectors = scaled(self.drugs.vectors[drugs], rows=is_other)
+        of_drugs = _best(cases.similar_drugs.shared(vectors, columns))
         cited, position = np.unique(rows, return_inverse=True)
-        of_diseases = _shared(cases.similar_diseases, self.disease.vectors[cited * 0], cited)
+        shared = cases.similar_diseases.shared(self.disease.vectors[cited * 0], cited)
+        is_word = np.where(cases.concepts.str.startswith(WORD), 1.0, 0.0)
+        of_diseases = _best(scaled(shared, columns=1 - is_word))
+        words = [
+            tuple(word.removeprefix(WORD) for word in cases.concepts[found])
+            for found in _best(scaled(shared * (shared > _TELLING_WORD), columns=is_word))
+        ]
         approved = (entries(cases.approved, rows, columns) > 0).tolist()
-        precedents = map(Precedent, cases.drugs[columns], cases.diseases[rows], approved)
+        ends = cases.drugs[columns], cases.diseases[rows]
+        precedents = map(Precedent, *ends, approved, (words[p] for p in position))
         found = zip(precedents, of_drugs, (of_diseases[p] for p in position), strict=True)
         return dict(zip(pieces.index, found, strict=True))
 
 
-def _shared(similarity: Similarity, vectors: Matrix, members: Indices) -> list[list[int]]:
-    rows: list[list[int]] = similarity.shared(vectors, members, _SHARED).tolil().rows.tolist()
+def _best(shared: Matrix) -> list[list[int]]:
+    rows: list[list[int]] = largest(shared, _SHARED).tolil().rows.tolist()
     return rows

@@ -65,6 +65,10 @@ class Pairs:
         """The plain weight of the evidence in favour, with nothing learnt."""
         return support(self.sums.__getitem__)
 
+    def rests_on_similar_drugs(self) -> NDArray[np.bool_]:
+        """Which pairs owe over half of their support to other drugs' approvals."""
+        return self.sums["approved nearby of similar"] > self.support() / 2
+
     def features(self) -> NDArray[np.float32]:
         """A row per pair."""
         sums = self.sums
@@ -79,6 +83,16 @@ class Pairs:
         ]
         traits = *self.disease_traits, *self.drug_traits
         return steps([*sums.values(), *odds, *focus, self.support(), *traits]).T
+
+    def directions(self) -> list[int]:
+        """For each feature, 1 if more of it may only raise a score, -1 if only lower it, or 0.
+
+        Free trees learn from noise that an approval nearby counts against a drug, which nobody
+        could defend. Its own history stays free: a drug with many uses is seldom the specific one.
+        """
+        sums = [0 if n == "approved history" else -1 if "terminated" in n else 1 for n in self.sums]
+        odds = [0 if name == "history" else 1 for name in _PRIORS]
+        return [*sums, *odds, 1, 1, 1, *[0] * (len(self.disease_traits) + len(self.drug_traits))]
 
 
 def support(sums: Callable[[str], Floats]) -> Floats:

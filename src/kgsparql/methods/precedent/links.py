@@ -13,6 +13,8 @@ from kgsparql.methods.scorer import Edge
 from kgsparql.methods.statements import Step, statements
 
 ANCESTOR_DEPTH = 4
+# Sets the column of a word apart from that of a concept, since no IRI holds a quote.
+WORD = '"'
 
 
 class Links:
@@ -20,6 +22,7 @@ class Links:
 
     ``concepts`` names the columns: the ``known`` ones, then the others in alphabetical order. So
     two concepts keep their order whatever else was fetched, and so do the terms of every sum.
+    The words of the diseases' names have columns too.
     """
 
     def __init__(
@@ -31,6 +34,7 @@ class Links:
     ) -> None:
         self.hoods = hoods
         self._ancestors = {disease: self._above(disease) for disease in diseases}
+        self._words = {disease: {WORD + w for w in hoods.words(disease)} for disease in diseases}
         # Some edges restate the answers, and a negated one says that there is no link.
         ignored = hoods.has_role(*ANSWER_ROLES, Role.NEGATED)
         usable = np.flatnonzero(hoods.edges["concept"].isin({*drugs, *diseases}) & ~ignored)
@@ -40,8 +44,8 @@ class Links:
         self._edges_of = marks(ends.codes.to_numpy()[usable], usable, shape)
 
         used = hoods.neighbours[np.flatnonzero(np.bincount(neighbours.codes.to_numpy()[usable]))]
-        others = pd.Index(list({*drugs, *diseases}.union(*self._ancestors.values())), dtype=str)
-        present = used.astype(str).append(others)
+        others = {*drugs, *diseases}.union(*self._ancestors.values(), *self._words.values())
+        present = used.astype(str).append(pd.Index(list(others), dtype=str))
         self.concepts = known.append(present[known.get_indexer(present) < 0].unique().sort_values())
         self._column = self.concepts.get_indexer(hoods.neighbours)[neighbours.codes]
         self._open = np.where(self.concepts.isin(hoods.blocked), 0.0, 1.0)
@@ -94,11 +98,17 @@ class Links:
 
     def lineage(self, diseases: Sequence[str]) -> Matrix:
         """Each disease and its ancestors."""
-        above = [self._ancestors[disease] for disease in diseases]
-        rows = np.repeat(np.arange(len(above)), [len(concepts) for concepts in above])
-        columns = self.concepts.get_indexer(pd.Index([c for concepts in above for c in concepts]))
-        ancestors = marks(rows, columns, (len(above), len(self.concepts)))
+        ancestors = self._listed([self._ancestors[disease] for disease in diseases])
         return ordered(scaled(ancestors, columns=self._open) + self.selves(diseases))
+
+    def words(self, diseases: Sequence[str]) -> Matrix:
+        """The words of each disease's name."""
+        return self._listed([self._words[disease] for disease in diseases])
+
+    def _listed(self, rows: Sequence[set[str]]) -> Matrix:
+        numbers = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        columns = self.concepts.get_indexer(pd.Index([name for row in rows for name in row]))
+        return marks(numbers, columns, (len(rows), len(self.concepts)))
 
     def commonest_predicates(self, ends: Sequence[str], limit: int) -> list[str]:
         """The predicates that most of these ends have."""

@@ -133,8 +133,8 @@ class Diseases:
         self.selves = links.selves(diseases)
         self.direct = links.direct(diseases)
         self.neighbours = links.neighbours(diseases)
-        views = disease_views(links, diseases)
-        self.has_edges = row_sums((views[-1] + self.direct).sign()) > 1
+        views = disease_views(links, diseases)[: len(cases.similar_diseases.views)]
+        self.has_edges = row_sums((views[1] + self.direct).sign()) > 1
         self.vectors = cases.similar_diseases.vectors(views)
 
         by_predicate = links.by_predicate(diseases, cases.disease_predicates.tolist())

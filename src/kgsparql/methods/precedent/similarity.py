@@ -39,8 +39,8 @@ class Similarity:
         views = (slice(start, start + self._width) for start in starts)
         return [ordered(vectors[:, view] @ self._transposed[view]) for view in views]
 
-    def shared(self, vectors: Matrix, members: Indices, limit: int) -> Matrix:
-        """For each vector and its member, the concepts that add most to their similarity."""
+    def shared(self, vectors: Matrix, members: Indices) -> Matrix:
+        """For each vector and its member, what each concept adds to their cosines."""
         both = (vectors * self.members[members]).tocoo()
         places = both.row, both.col % self._width
-        return largest(Matrix((both.data, places), shape=(both.shape[0], self._width)), limit)
+        return Matrix((both.data, places), shape=(both.shape[0], self._width))
