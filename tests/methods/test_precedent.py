@@ -206,13 +206,11 @@ def test_a_score_that_rests_on_history_says_so(scorer):
     assert set(parts) | {"score"} == set(scorer.meanings)
 
 
-def test_a_little_known_drug_that_borrows_its_score_says_so(scorer):
-    edges = [("new drug", "member of", "class0")]
-    more = [("new drug", "binds", f"new gene {n}") for n in range(4)]
-    for triples, is_thin in ((edges, True), (edges + more, False)):
-        parts = scorer.score(hoods_of(TRIPLES + triples), ["new drug"], ["disease05"]).parts
-        assert parts["history_share"][0, 0] < 0.5
-        assert parts["thin_evidence"][0, 0] == is_thin
+def test_a_drug_that_little_ties_to_the_disease_is_flagged(scorer):
+    parts = scorer.score(HOODS, DRUGS, UNSEEN).parts
+    graph_based = parts["history_share"] < 0.5
+    thin, relevance = (parts[name][graph_based] for name in ("thin_evidence", "relevance"))
+    assert relevance[thin].max() < 0.2 <= relevance[~thin].min()
 
 
 def test_a_disease_outside_the_hierarchy_finds_its_kin_by_name():
@@ -230,6 +228,12 @@ def test_a_disease_outside_the_hierarchy_finds_its_kin_by_name():
     assert (piece.precedent.disease[7], piece.precedent.words) == ("2", ("caplan",))
     alone = replace(hoods.around(["stray", DRUGS[best]]), names={"stray": names["stray"]})
     assert one(scorer, alone, DRUGS[best], "stray") == scores.score[0, best]
+
+    # Where the hierarchy places both, a shared word is a false friend.
+    misnamed = replace(hoods, names=names | {"disease05": names["stray"]})
+    np.testing.assert_array_equal(grid(scorer, misnamed), grid(scorer, hoods))
+    found = scorer.explain(misnamed, DRUGS, "disease05", 50)
+    assert not any(p.precedent.words for pieces in found for p in pieces if p.precedent)
 
 
 def test_a_similar_drugs_stopped_trial_never_counts_in_favour(scorer):

@@ -71,7 +71,7 @@ def caveat(row: dict[str, Any]) -> str:
         return ""
     if row.get("history_share", 1) > THIN_SHARE:
         return "This score rests mostly on the drug's history, not on the graph."
-    return "This score rests mostly on the drug's likeness to others, through very few edges."
+    return "Little ties this drug to the disease, whatever its rank: its relevance is low."
 
 
 def concept(ranking: Ranking, iri: str) -> Concept:

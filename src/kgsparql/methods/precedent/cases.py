@@ -29,10 +29,7 @@ _COUNTS = ("degrees", "sizes", "failures")
 
 
 def disease_views(links: Links, diseases: Sequence[str]) -> list[Matrix]:
-    """A disease is seen through its lineage, through that and its neighbours, and by its name.
-
-    The name is all that ties many a disease to its kin, where the hierarchy leaves it out.
-    """
+    """A disease is seen through its lineage, through that and its neighbours, and by its name."""
     lineage = links.lineage(diseases)
     return [lineage, ordered((lineage + links.neighbours(diseases)).sign()), links.words(diseases)]
 

@@ -15,7 +15,7 @@ from kgsparql.methods.precedent.features import steps
 from kgsparql.methods.precedent.matrices import Floats, row_sums
 from kgsparql.methods.scorer import State
 
-_AVERAGE, _MOST = 1.5, 5.0
+_AVERAGE, _MOST = 1.2, 5.0
 # Less than a sixteenth of any trait is as good as none.
 _LEAST_STEP = -8
 

@@ -126,9 +126,11 @@ class Describer:
         shared = cases.similar_diseases.shared(self.disease.vectors[cited * 0], cited)
         is_word = np.where(cases.concepts.str.startswith(WORD), 1.0, 0.0)
         of_diseases = _best(scaled(shared, columns=1 - is_word))
+        telling = shared * (shared > _TELLING_WORD)
+        telling = scaled(telling, rows=1.0 * self.disease.by_name[0, cited], columns=is_word)
         words = [
             tuple(word.removeprefix(WORD) for word in cases.concepts[found])
-            for found in _best(scaled(shared * (shared > _TELLING_WORD), columns=is_word))
+            for found in _best(telling)
         ]
         approved = (entries(cases.approved, rows, columns) > 0).tolist()
         ends = cases.drugs[columns], cases.diseases[rows]

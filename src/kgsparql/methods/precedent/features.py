@@ -65,10 +65,6 @@ class Pairs:
         """The plain weight of the evidence in favour, with nothing learnt."""
         return support(self.sums.__getitem__)
 
-    def rests_on_similar_drugs(self) -> NDArray[np.bool_]:
-        """Which pairs owe over half of their support to other drugs' approvals."""
-        return self.sums["approved nearby of similar"] > self.support() / 2
-
     def features(self) -> NDArray[np.float32]:
         """A row per pair."""
         sums = self.sums

@@ -139,7 +139,15 @@ class Diseases:
 
         by_predicate = links.by_predicate(diseases, cases.disease_predicates.tolist())
         self._sizes = [row_sums(view) for view in (*views, *by_predicate)]
-        self._similarities = _with_mean(cases.similar_diseases.to_members(self.vectors))
+        # Its name is all that ties a disease to its kin where the hierarchy leaves it out. Where
+        # that places both, it knows better: diabetes insipidus is no diabetes mellitus.
+        unplaced = [
+            row_sums(lineage) == 1 for lineage in (views[0], cases.similar_diseases.views[0])
+        ]
+        self.by_name = np.logical_or.outer(*unplaced)
+        by_lineage, by_edges, *by_name = cases.similar_diseases.to_members(self.vectors)
+        by_name = [masked(similarity, self.by_name) for similarity in by_name]
+        self._similarities = _with_mean([by_lineage, by_edges, *by_name])
         self._allowed = _own(cases.diseases, diseases).toarray() == 0
         self._draw_on(cases, self._allowed)
 

@@ -16,13 +16,13 @@ from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.ensemble import Member, Votes, pooled
 from kgsparql.methods.precedent.features import Pairs
 from kgsparql.methods.precedent.links import ANCESTOR_DEPTH, Links
-from kgsparql.methods.precedent.matrices import Floats, row_sums
+from kgsparql.methods.precedent.matrices import Floats
 from kgsparql.methods.precedent.routes import Diseases, Drugs, comparable, routes
 from kgsparql.methods.scorer import THIN_SHARE, Evidence, Scores, State
 from kgsparql.progress import bar
 
-# A drug with fewer neighbours can look just like another through one shared class.
-FEW_NEIGHBOURS = 5
+# Below this, a drug near the top of a list is hardly more often an approved one than any other.
+THIN_RELEVANCE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +40,8 @@ class PrecedentScorer:
         "if it were listed. Terminated often means poor recruitment, not a drug that failed.",
         "history_share": "The share of the score's odds that is left without any path or precedent "
         "that ties the drug to this disease. It rests on the drug's history, not on the graph.",
-        "thin_evidence": "True where the score rests mostly on the drug's history, or on its "
-        "likeness to other drugs where the graph says little about it.",
+        "thin_evidence": "True where the score rests mostly on the drug's history, or where "
+        f"relevance is under {THIN_RELEVANCE}.",
     }
 
     cases: Cases
@@ -93,7 +93,6 @@ class PrecedentScorer:
         shape = len(diseases), len(drugs)
         score, relevance, outcome, share = np.full((4, *shape), np.nan)
         replicates = np.full((len(self.members), *shape), np.nan, dtype=np.float32)
-        borrowed = np.zeros(shape, dtype=bool)
         for chunk in ensemble.chunks(self.cases, *shape, ensemble.PAIRS_SCORED_AT_ONCE):
             disease_side = Diseases(self.cases, links, diseases[chunk])
             pairs = Pairs.of(routes(self.cases, drug_side, disease_side), drug_side, disease_side)
@@ -105,16 +104,14 @@ class PrecedentScorer:
             relevance[chunk][scored] = pooled(votes.relevance)
             outcome[chunk][scored] = pooled(votes.outcome)
             replicates[:, chunk][:, scored] = expit(votes.score)
-            borrowed[chunk][scored] = pairs.rests_on_similar_drugs()
             # One member is asked, since all would double the cost of every score.
             blind = Votes(self.members[:1], pairs.history_alone())
             share[chunk][scored] = np.exp((blind.score[0] - votes.score[0]).clip(max=0))
-        little_known = row_sums(drug_side.neighbours) < FEW_NEIGHBOURS
         parts: dict[str, NDArray[Any]] = {
             "relevance": relevance,
             **({"outcome": outcome} if self.members[0].outcome else {}),
             "history_share": share,
-            "thin_evidence": (share > THIN_SHARE) | (borrowed & little_known),
+            "thin_evidence": (share > THIN_SHARE) | (relevance < THIN_RELEVANCE),
         }
         return Scores(score, parts, replicates)
 
