@@ -1,3 +1,4 @@
+import fcntl
 import os
 
 import pytest
@@ -36,10 +37,14 @@ def private_home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def open_store(tmp_path_factory):
-    """The open graph in a store, for reading only."""
-    folder = tmp_path_factory.mktemp("open") / "store"
-    cli("load", shared("graphs/open-graph.nq.gz"), "--store", folder)
-    return folder
+    """The open graph in a store, for reading only. All of a run's workers share it."""
+    graph, base = shared("graphs/open-graph.nq.gz"), tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with (base / "open.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (base / "open-store").exists():
+            cli("load", graph, "--store", base / "open-store")
+    return base / "open-store"
 
 
 @pytest.fixture(scope="session")
