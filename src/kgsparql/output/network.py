@@ -61,8 +61,10 @@ class Link:
 
 
 def drawn(pieces: Sequence[Evidence]) -> Sequence[Evidence]:
-    """The pieces to draw. A line reads as support, so those that raise the score, if any do."""
-    return [piece for piece in pieces if piece.fall > 0] or pieces
+    """The pieces to draw. A line reads as support, so the paths and approvals that raise the
+    score, if any do."""
+    in_favour = [piece for piece in pieces if not piece.precedent or piece.precedent.approved]
+    return [piece for piece in in_favour if piece.fall > 0] or pieces
 
 
 class Network:
