@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import time
 import timeit
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
 import click
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.speed import generator, peers
-from benchmarks.speed.measure import Cost, kgsparql, median, python, report
+from benchmarks.speed.measure import Cost, in_turn, kgsparql, median, python, report
 from kgsparql.concepts.identifiers import expand
 
 
@@ -65,31 +65,31 @@ class Bench:
         listed = ["--diseases", self.folder / "diseases.txt"]
         return kgsparql("rank", *listed, *arguments, cache=self.fresh("cold"))
 
-    @cached_property
     def per_pair(self) -> float:
-        return peers.seconds_per_pair(
-            self.store, self.table[["drug", "disease"]].map(expand).values
-        )
+        pairs = self.table[["drug", "disease"]].map(expand).values
+        return peers.seconds_per_pair(self.store, pairs)
 
-    @cached_property
-    def imports(self) -> float:
-        return median(lambda: python("-c", "import pandas, sklearn, pyoxigraph"), 5).seconds
+
+def imports() -> float:
+    return python("-c", "import pandas, sklearn, pyoxigraph").seconds
 
 
 def load(bench: Bench) -> None:
-    bare = median(lambda: python(peers.__file__, bench.graph, bench.fresh("bare")))
-    ours = median(bench.load)
-    report("load", ours, f"bulk_load: {bare}", f"{ours.seconds / bare.seconds:.2f} x")
+    ours, bare = in_turn(
+        bench.load, lambda: python(peers.__file__, bench.graph, bench.fresh("bare")).seconds
+    )
+    report("load", ours, f"bulk_load: {bare:.1f} s", f"{ours.seconds / bare:.2f} x")
 
 
 def features(bench: Bench) -> None:
     grid = pd.MultiIndex.from_product([bench.drugs, bench.diseases], names=["drug", "disease"])
     grid.to_frame().to_csv(bench.folder / "grid.csv", index=False)
-    for count, cost in (
-        (len(bench.table), median(lambda: bench.features(bench.pairs, "features.csv"))),
-        (len(grid), bench.features(bench.folder / "grid.csv", "features.parquet")),
+    for count, work in (
+        (len(bench.table), partial(bench.features, bench.pairs, "features.csv")),
+        (len(grid), partial(bench.features, bench.folder / "grid.csv", "features.parquet")),
     ):
-        slow = bench.per_pair * count
+        cost, per_pair = in_turn(work, bench.per_pair)
+        slow = per_pair * count
         ratio = f"{slow / cost.seconds:.1f} x faster"
         report(f"features, {count:,} pairs", cost, f"a query a pair: {slow:,.0f} s", ratio)
 
@@ -115,14 +115,13 @@ def matrices(bench: Bench) -> None:
 def rank(bench: Bench) -> None:
     report("train", bench.train(), "", "")
     bench.rank(bench.store, bench.cache)
-    for work, cost in (
-        ("rank, second run", median(lambda: bench.rank(bench.store, bench.cache), 5)),
-        ("rank --diseases, CSV", bench.screen(bench.diseases, "all.csv")),
-        ("rank --diseases, Parquet", bench.screen(bench.diseases, "all.parquet")),
+    for name, work, runs in (
+        ("rank, second run", partial(bench.rank, bench.store, bench.cache), 5),
+        ("rank --diseases, CSV", partial(bench.screen, bench.diseases, "all.csv"), 1),
+        ("rank --diseases, Parquet", partial(bench.screen, bench.diseases, "all.parquet"), 1),
     ):
-        report(
-            work, cost, f"imports: {bench.imports:.2f} s", f"{cost.seconds / bench.imports:.1f} x"
-        )
+        cost, bare = in_turn(work, imports, runs)
+        report(name, cost, f"imports: {bare:.2f} s", f"{cost.seconds / bare:.1f} x")
 
 
 def tenfold(bench: Bench) -> None:

@@ -40,6 +40,12 @@ def median(measure, runs: int = 3) -> Cost:
     return sorted(measure() for _ in range(runs))[runs // 2]
 
 
+def in_turn(ours, theirs, runs: int = 3) -> tuple[Cost, float]:
+    """Our cost and their seconds, from the turn with the middle ratio, since machines drift."""
+    turns = [(ours(), theirs()) for _ in range(runs)]
+    return sorted(turns, key=lambda turn: turn[0].seconds / turn[1])[runs // 2]
+
+
 def report(work: str, ours: object, against: object, ratio: str) -> None:
     """One row of the table."""
     print(f"| {work} | {ours} | {against} | {ratio} |", flush=True)

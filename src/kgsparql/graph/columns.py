@@ -55,5 +55,8 @@ def _tidy(codes: NDArray[np.integer], values: NDArray[np.object_]) -> pd.Categor
     used = np.zeros(len(values), dtype=bool)
     used[codes] = True
     renumbered = np.zeros(len(values), dtype=np.int32)
-    renumbered[used], distinct = pd.factorize(values[used], sort=True)
-    return pd.Categorical.from_codes(renumbered[codes], pd.Index(distinct, dtype=object))
+    first, distinct = pd.factorize(values[used])
+    # The stable sort passes quickly over values that are in order already, as most are.
+    order = np.argsort(distinct, kind="stable")
+    renumbered[used] = np.argsort(order)[first]
+    return pd.Categorical.from_codes(renumbered[codes], pd.Index(distinct[order], dtype=object))

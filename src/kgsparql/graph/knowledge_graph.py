@@ -153,10 +153,12 @@ class KnowledgeGraph:
         ancestors_of: Iterable[str] = (),
         depth: int = 0,
         widened: Mapping[str, Collection[str]] | None = None,
+        typed: bool = True,
     ) -> Neighbourhoods:
         """The concepts' edges, and the names and ``depth`` levels of ancestors of ``ancestors_of``.
 
-        ``widened`` gives a concept the edges of others, such as its subtypes, as its own.
+        ``widened`` gives a concept the edges of others, such as its subtypes, as its own. Unless
+        ``typed``, no types are fetched.
         """
         asked, diseases = set(concepts), set(ancestors_of)
         rows = edges.edges_of(self.runner, self.lens, asked.union(*(widened or {}).values()))
@@ -165,7 +167,7 @@ class KnowledgeGraph:
         predicates = rows["predicate"].cat.categories
         return Neighbourhoods(
             edges=rows.assign(outgoing=rows["direction"] == "out")[EDGE_COLUMNS],
-            types=self.types(asked.union(rows["neighbour"].cat.categories)),
+            types=self.types(asked.union(rows["neighbour"].cat.categories)) if typed else {},
             parents=edges.ancestry(self.runner, self.lens, diseases, depth),
             roles={p: role for p in predicates if (role := self.profile.role(p))},
             names=self.names(diseases),

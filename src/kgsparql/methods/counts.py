@@ -107,7 +107,10 @@ class Paths:
         edges = self._hoods.edges
         edges = edges[np.isin(edges["neighbour"].cat.codes, bare)]
         only_bare = Paths(Neighbourhoods(edges, {}, blocked=self._hoods.blocked))
-        used = np.unique(only_bare.between(drugs, diseases).indices)
+        # Most pairs have an end without any such neighbour.
+        ends = pd.DataFrame({"drug": drugs, "disease": diseases}, dtype=object)
+        ends = ends[ends.isin(edges["concept"].unique().tolist()).all(axis=1)]
+        used = np.unique(only_bare.between(ends["drug"].tolist(), ends["disease"].tolist()).indices)
         return list(self._hoods.neighbours[used])
 
 

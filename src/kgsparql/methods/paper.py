@@ -23,6 +23,7 @@ class PaperScorer:
 
     method: ClassVar[str] = "paper"
     ancestor_depth: ClassVar[int] = 0
+    uses_types: ClassVar[bool] = True
     meanings: ClassVar[Mapping[str, str]] = {
         "score": "How far the concepts between drug and disease resemble those of approved pairs "
         "rather than those of terminated trials. It is not a calibrated chance.",

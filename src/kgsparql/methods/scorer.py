@@ -73,6 +73,8 @@ class Scorer(Protocol):
     method: ClassVar[str]
     # How many levels of the hierarchy to fetch above each disease.
     ancestor_depth: ClassVar[int]
+    # Whether scoring reads the types of the neighbours.
+    uses_types: ClassVar[bool]
     # A sentence for the score and for each of its parts, by column name.
     meanings: ClassVar[Mapping[str, str]]
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from kgsparql import tables
 from kgsparql.concepts.identifiers import compact
+from kgsparql.concepts.semantic_types import ENDS
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.methods.counts import Paths
 from kgsparql.progress import log
@@ -41,8 +42,11 @@ def features(graph: KnowledgeGraph, pairs: tables.Source, *, block: Listed = ())
         log.warning("%d pairs have an end that the graph lacks, so their cells are empty.", absent)
         counts = counts.astype("Int32").reindex(asked.index)
 
-    shown = graph.identifiers({*located.iris["drug"], *located.iris["disease"]} - {""})
-    ends = located.iris.apply(lambda iris: iris.map(shown)).fillna(asked[["drug", "disease"]])
+    ends = asked[[*ENDS]].copy()
+    distinct = {end: located.iris[end].factorize() for end in ENDS}
+    shown = graph.identifiers(iri for _, iris in distinct.values() for iri in iris if iri)
+    for end, (codes, iris) in distinct.items():
+        ends[end] = pd.Series(iris.map(shown).take(codes)).fillna(ends[end])
     return Features(pd.concat([ends, counts, asked.filter(["status"])], axis=1), located.unmapped)
 
 

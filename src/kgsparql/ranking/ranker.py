@@ -122,6 +122,7 @@ def prepare(
         ancestors_of=iris,
         depth=model.scorer.ancestor_depth,
         widened=widened,
+        typed=model.scorer.uses_types,
     )
     hoods = replace(hoods, blocked=blocked_concepts(graph, options.block))
     if hoods.around(iris).edges.empty:
@@ -222,7 +223,7 @@ def _describe(
     cited -= listed.keys()
     names = graph.names(cited) | {iri: item.name for iri, item in listed.items()}
     shown = graph.identifiers(cited) | {iri: item.identifier for iri, item in listed.items()}
-    types = {**graph.types(cited - job.hoods.types.keys()), **job.hoods.types}
+    types = graph.types(shown)
 
     groups = graph.lens.groups(shown)
     adjacency = job.hoods.adjacency(list(listed))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
+import numpy as np
 import pandas as pd
 
 from kgsparql.concepts.semantic_types import spelling_key
@@ -77,11 +78,16 @@ def stream_table(
 
 def read_table(source: Source, *, expected: Collection[str]) -> pd.DataFrame:
     """A whole table as text, indexed by line number."""
+    # One flat list: with a list for each row, the garbage collector would take half the time.
+    lines, cells = [], []
     with stream_table(source, expected=expected) as table:
-        rows = dict(bounded(table))
+        for line, row in bounded(table):
+            lines.append(line)
+            cells += row
     # Margins and row numbers have no heading, and go. Other such columns must not pass unseen.
     names = [heading or f"column {n}" for n, heading in enumerate(table.header, 1)]
-    frame = pd.DataFrame(list(rows.values()), list(rows), names, dtype=object)
+    grid = np.array(cells, dtype=object).reshape(len(lines), len(names))
+    frame = pd.DataFrame(grid, np.array(lines, dtype=int), names, dtype=object)
     wanted = [h or (n and any(frame.iloc[:, n])) for n, h in enumerate(table.header)]
     return frame.loc[:, list(map(bool, wanted))]
 

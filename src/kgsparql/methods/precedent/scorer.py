@@ -31,6 +31,7 @@ class PrecedentScorer:
 
     method: ClassVar[str] = "precedent"
     ancestor_depth: ClassVar[int] = ANCESTOR_DEPTH
+    uses_types: ClassVar[bool] = False
     meanings: ClassVar[Mapping[str, str]] = {
         "score": "Relevance and outcome in one figure from 0 to 1. It orders the drugs for one "
         "disease, and is not a chance of success.",
