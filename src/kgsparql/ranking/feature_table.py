@@ -46,7 +46,7 @@ def features(graph: KnowledgeGraph, pairs: tables.Source, *, block: Listed = ())
     distinct = {end: located.iris[end].factorize() for end in ENDS}
     shown = graph.identifiers(iri for _, iris in distinct.values() for iri in iris if iri)
     for end, (codes, iris) in distinct.items():
-        ends[end] = pd.Series(iris.map(shown).take(codes)).fillna(ends[end])
+        ends[end] = pd.Series(pd.Index(iris).map(shown).take(codes)).fillna(ends[end])
     return Features(pd.concat([ends, counts, asked.filter(["status"])], axis=1), located.unmapped)
 
 
