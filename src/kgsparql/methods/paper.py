@@ -51,9 +51,10 @@ class PaperScorer:
         classifier: Any = classifiers.FOREST,
     ) -> Self:
         """Learn from the pairs that a direct or two-step path connects."""
-        pairs = pairs[cls.connected(hoods, pairs)]
         values = _counts(hoods, pairs)
-        return cls.fit_table(values, pairs["approved"], seed=seed, classifier=classifier)
+        connected = values.any(axis=1).to_numpy()
+        approved = pairs["approved"].to_numpy()[connected]
+        return cls.fit_table(values[connected], approved, seed=seed, classifier=classifier)
 
     @classmethod
     def fit_table(

@@ -109,10 +109,9 @@ class Cases:
         for counts, owners in ((degrees, concepts), (sizes - 1, diseases), (failures, diseases)):
             if counts.shape != owners.shape or not (np.isfinite(counts) & (counts >= 0)).all():
                 raise ValueError("the counts don't fit the concepts")
-        if len(state["drug_views"]) != len(predicates) + 1 or len(state["disease_views"]) not in (
-            2,
-            3,
-        ):
+        of_drugs, of_diseases = len(state["drug_views"]), len(state["disease_views"])
+        # The view by name is absent where the diseases had none, and in format 1.
+        if of_drugs != len(predicates) + 1 or of_diseases not in (2, 3):
             raise ValueError("a view of the drugs or diseases is missing")
 
         def views(name: str, size: int) -> list[Matrix]:
