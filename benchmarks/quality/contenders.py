@@ -15,29 +15,31 @@ from kgsparql.methods.precedent import PrecedentScorer, ensemble, scorer
 from kgsparql.methods.precedent.routes import routes as all_routes
 
 
-def default(hoods, train, drugs, diseases):
-    scores = PrecedentScorer.fit(hoods, train, seed=0).score(hoods, drugs, diseases)
+def default(subgraph, train, drugs, diseases):
+    scores = PrecedentScorer.fit(subgraph, train, seed=0).score(subgraph, drugs, diseases)
     parts = {name: scores.parts[name] for name in ("relevance", "outcome") if name in scores.parts}
     return {"score": scores.score, **parts}
 
 
-def paper(hoods, train, drugs, diseases):
-    return {"score": PaperScorer.fit(hoods, train, seed=0).score(hoods, drugs, diseases).score}
+def paper(subgraph, train, drugs, diseases):
+    return {
+        "score": PaperScorer.fit(subgraph, train, seed=0).score(subgraph, drugs, diseases).score
+    }
 
 
-def baseline(predict, hoods, train, drugs, diseases):
+def baseline(predict, subgraph, train, drugs, diseases):
     wanted = pd.MultiIndex.from_product([diseases, drugs], names=["disease", "drug"]).to_frame()
     return {"score": predict(train, wanted).score.reshape(len(diseases), len(drugs))}
 
 
-def peer(file, hoods, train, drugs, diseases):
+def peer(file, subgraph, train, drugs, diseases):
     """The scores that peer.py saved, each from the model that was not shown its disease."""
     with np.load(file) as saved:
         table = pd.DataFrame(saved["scores"], saved["diseases"], saved["drugs"])
     return {"score": table.loc[diseases, drugs].to_numpy()}
 
 
-def ablated(hoods, train, drugs, diseases, *, routes="^$", edit=None, approvals_only=False):
+def ablated(subgraph, train, drugs, diseases, *, routes="^$", edit=None, approvals_only=False):
     """One member of the ensemble, with some routes held at zero or its input changed."""
 
     def changed(cases, drug_side, disease_side):
@@ -51,19 +53,21 @@ def ablated(hoods, train, drugs, diseases, *, routes="^$", edit=None, approvals_
         patch.object(scorer, "routes", changed),
     ):
         train = train[train["approved"]] if approvals_only else train
-        return {"score": default(edit(hoods) if edit else hoods, train, drugs, diseases)["score"]}
+        return {
+            "score": default(edit(subgraph) if edit else subgraph, train, drugs, diseases)["score"]
+        }
 
 
-def _without_direct_side_effects(hoods):
+def _without_direct_side_effects(subgraph):
     """Only the benchmark's drugs and diseases were fetched, so these join one to the other."""
-    direct = hoods.has_role(Role.SIDE_EFFECT) & hoods.edges["neighbour"].isin(
-        hoods.edges["concept"]
+    direct = subgraph.has_role(Role.SIDE_EFFECT) & subgraph.edges["neighbour"].isin(
+        subgraph.edges["concept"]
     )
-    return replace(hoods, edges=hoods.edges[~direct])
+    return replace(subgraph, edges=subgraph.edges[~direct])
 
 
-def _without_hierarchy(hoods):
-    return replace(hoods.without(Role.HIERARCHY), parents={})
+def _without_hierarchy(subgraph):
+    return replace(subgraph.without(Role.HIERARCHY), parents={})
 
 
 BASELINES = {

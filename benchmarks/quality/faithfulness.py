@@ -13,12 +13,12 @@ from kgsparql.methods.precedent.routes import routes
 DISEASES, TOP_DRUGS, LISTED, REMOVED = 40, 5, 20, 3
 
 
-def trials(scorer, hoods, best, disease, random):
+def trials(scorer, subgraph, best, disease, random):
     """For each of the disease's best drugs, whether the top three win.
 
     The three others are drawn from the best twenty pieces, and may include some of the top three.
     """
-    _, sides = scorer.sides(hoods, best, disease)
+    _, sides = scorer.sides(subgraph, best, disease)
     found = routes(scorer.cases, *sides)
     pairs = Pairs.of(found, *sides)
 
@@ -41,10 +41,10 @@ def measure(benchmark, scorer, fold):
     sample = random.choice(unseen, DISEASES, replace=False).tolist()
     won = []
     for disease, row in zip(
-        sample, scorer.score(benchmark.hoods, drugs, sample).score, strict=True
+        sample, scorer.score(benchmark.subgraph, drugs, sample).score, strict=True
     ):
         best = [drugs[at] for at in np.argsort(-row)[:TOP_DRUGS]]
-        won += trials(scorer, benchmark.hoods, best, disease, random)
+        won += trials(scorer, benchmark.subgraph, best, disease, random)
     return won
 
 
@@ -54,7 +54,7 @@ def main():
         parser.add_argument(name, type=Path)
     benchmark = Benchmark.read(**vars(parser.parse_args()))
     fold = benchmark.split("given")[0]
-    scorer = PrecedentScorer.fit(benchmark.hoods, benchmark.pairs.iloc[fold.train], seed=0)
+    scorer = PrecedentScorer.fit(benchmark.subgraph, benchmark.pairs.iloc[fold.train], seed=0)
     won = measure(benchmark, scorer, fold)
     print(f"The top three pieces lower the score more for {sum(won)} of {len(won)} pairs.")
 

@@ -21,7 +21,7 @@ OTHER_SEED = 2
 class Benchmark:
     """``pairs`` and ``indications`` have IRIs. The reference set lacks the indications."""
 
-    hoods: Neighbourhoods
+    subgraph: Neighbourhoods
     pairs: pd.DataFrame
     indications: pd.DataFrame
 
@@ -36,7 +36,7 @@ class Benchmark:
         new = stated - set(zip(known["drug"], known["disease"], strict=True))
         extra = pd.DataFrame(sorted(new), columns=["drug", "disease"]).assign(approved=True)
         inside = extra["drug"].isin(known["drug"]) & extra["disease"].isin(known["disease"])
-        return cls(found.hoods, known, extra[inside])
+        return cls(found.subgraph, known, extra[inside])
 
     def split(self, split: str) -> list[folds.Fold]:
         """The pairs' own folds for ``given``, or else five drawn by disease, family or drug."""
@@ -44,14 +44,14 @@ class Benchmark:
             return folds.given_folds(self.pairs, "disease")
         pairs = self.pairs
         if split == "family":
-            family = families.families(pairs["disease"], self.hoods)
+            family = families.families(pairs["disease"], self.subgraph)
             pairs = pairs.assign(family=pairs["disease"].map(family))
         return folds.random_folds(pairs, split, folds=5, seed=OTHER_SEED)
 
     def held_out(self, split: str, fold: folds.Fold, contender) -> pd.DataFrame:
         """The ``score`` and ``rank`` of a fold's pairs, and of its diseases' indications.
 
-        ``contender(hoods, train, drugs, diseases)`` gives one grid of scores or more, by name.
+        ``contender(subgraph, train, drugs, diseases)`` gives one grid of scores or more, by name.
         Unseen drugs are ranked among themselves, and otherwise among all drugs.
         """
         train, test = self.pairs.iloc[fold.train], self.pairs.iloc[fold.test]
@@ -62,7 +62,7 @@ class Benchmark:
             extra = self.indications[self.indications["disease"].isin(diseases)]
             asked = pd.concat([asked, extra.assign(indication=True)])
         at = diseases.get_indexer(asked["disease"]), drugs.get_indexer(asked["drug"])
-        grids = contender(self.hoods, train, drugs.tolist(), diseases.tolist())
+        grids = contender(self.subgraph, train, drugs.tolist(), diseases.tolist())
         return pd.concat(
             asked.assign(
                 part=part, fold=fold.number, score=grid[at], rank=metrics.pool_ranks(grid)[at]

@@ -100,11 +100,11 @@ def matrices(bench: Bench) -> None:
 
     drugs, diseases = list(map(expand, bench.drugs)), list(map(expand, bench.diseases))
     with open_store(bench.store) as graph:
-        hoods = graph.neighbourhoods([*drugs, *diseases])
-    theirs = peers.hetmatpy_counts(hoods, drugs, diseases, bench.fresh("hetmat"))
+        subgraph = graph.neighbourhoods([*drugs, *diseases])
+    theirs = peers.hetmatpy_counts(subgraph, drugs, diseases, bench.fresh("hetmat"))
 
     def ours() -> dict[str, np.ndarray]:
-        return dict(Paths(hoods).grids(drugs, diseases))
+        return dict(Paths(subgraph).grids(drugs, diseases))
 
     wanted = theirs()
     assert all(np.array_equal(grid, wanted[name]) for name, grid in ours().items())

@@ -34,7 +34,7 @@ def seconds_per_pair(folder: Path, pairs: list[tuple[str, str]]) -> float:
     return (time.perf_counter() - start) / len(pairs)
 
 
-def hetmatpy_counts(hoods, drugs: list[str], diseases: list[str], folder: Path):
+def hetmatpy_counts(subgraph, drugs: list[str], diseases: list[str], folder: Path):
     """A function that gives hetmatpy's two-step path counts through each type and group."""
     import hetmatpy.degree_weight
     import hetmatpy.hetmat
@@ -46,8 +46,8 @@ def hetmatpy_counts(hoods, drugs: list[str], diseases: list[str], folder: Path):
     from kgsparql.methods.counts import columns_of
 
     members: dict[str, list[int]] = {}
-    for position, concept in enumerate(hoods.neighbours):
-        for name in columns_of(hoods.types.get(concept, ())):
+    for position, concept in enumerate(subgraph.neighbours):
+        for name in columns_of(subgraph.types.get(concept, ())):
             members.setdefault(name, []).append(position)
     kinds = {name: f"K{chr(65 + n // 26)}{chr(65 + n % 26)}" for n, name in enumerate(members)}
     ends = {"C": drugs, "D": diseases}
@@ -59,7 +59,7 @@ def hetmatpy_counts(hoods, drugs: list[str], diseases: list[str], folder: Path):
         table = pd.DataFrame({"position": range(len(nodes)), "identifier": nodes, "name": nodes})
         table.to_csv(hetmat.get_nodes_path(kind), sep="\t", index=False)
     for end, concepts in ends.items():
-        adjacency = sparse.csc_matrix(hoods.adjacency(concepts), dtype=bool)
+        adjacency = sparse.csc_matrix(subgraph.adjacency(concepts), dtype=bool)
         for name, kind in kinds.items():
             path = hetmat.get_edges_path(f"{end}l{kind}", file_format="sparse.npz")
             sparse.save_npz(path, adjacency[:, members[name]], compressed=False)

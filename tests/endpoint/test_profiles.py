@@ -78,16 +78,16 @@ def test_a_profile_reads_the_same_links_names_and_types(opened, name, kind):
     named = graph.runner.values("concepts-by-text", shapes.NAMES.values(), *graph.profile.labels)
     found = set().union(*named.values())
     assert len(found) == len(shapes.NAMES)
-    hoods, names = graph.neighbourhoods(found), graph.names(found)
-    links = {(names[c], names[n]) for c, _, n, outgoing, _ in edge_set(hoods) if outgoing}
+    subgraph, names = graph.neighbourhoods(found), graph.names(found)
+    links = {(names[c], names[n]) for c, _, n, outgoing, _ in edge_set(subgraph) if outgoing}
     assert links == {(shapes.NAMES[s], shapes.NAMES[o]) for s, _, o in shapes.EDGES}
     assert links == {
-        (names[n], names[c]) for c, _, n, outgoing, _ in edge_set(hoods) if not outgoing
+        (names[n], names[c]) for c, _, n, outgoing, _ in edge_set(subgraph) if not outgoing
     }
 
     disease = graph.find("C0085413")
     drug = graph.resolve([Mention("DB00331", "Metformin")]).found.popitem()[1]
-    assert (hoods.types[drug], hoods.types[disease]) == (
+    assert (subgraph.types[drug], subgraph.types[disease]) == (
         ("Pharmacologic Substance",),
         ("Disease or Syndrome",),
     )

@@ -70,9 +70,9 @@ def test_scattered_pairs_count_like_a_grid():
         )
     )
     drugs, diseases = ([f"{EX}{end}{n}" for n in range(30)] for end in "dx")
-    hoods = graph.neighbourhoods([*drugs, *diseases])
-    assert pair_counts(hoods, drugs, diseases)["Gene or Genome"].tolist() == [1] * 30
-    assert pair_counts(hoods, drugs, diseases[::-1]).columns.tolist() == ["direct"]
+    subgraph = graph.neighbourhoods([*drugs, *diseases])
+    assert pair_counts(subgraph, drugs, diseases)["Gene or Genome"].tolist() == [1] * 30
+    assert pair_counts(subgraph, drugs, diseases[::-1]).columns.tolist() == ["direct"]
 
 
 @pytest.fixture

@@ -103,9 +103,9 @@ def test_a_lens_group_is_one_end_and_one_intermediate():
         lens=[(EX + "brand", EX + "drug")],
     )
     assert graph.find(EX + "brand") == EX + "drug"
-    hoods = graph.neighbourhoods([EX + "drug"])
-    assert hoods.neighbours.tolist() == [EX + "gene"]
-    assert hoods.types[EX + "gene"] == ("Amino Acid, Peptide, or Protein", "Gene or Genome")
+    subgraph = graph.neighbourhoods([EX + "drug"])
+    assert subgraph.neighbours.tolist() == [EX + "gene"]
+    assert subgraph.types[EX + "gene"] == ("Amino Acid, Peptide, or Protein", "Gene or Genome")
 
 
 def test_a_runaway_mapping_is_refused_with_its_culprit():

@@ -18,7 +18,7 @@ from sklearn.preprocessing import FunctionTransformer
 import kgsparql
 from kgsparql.errors import ModelError
 from kgsparql.methods import classifiers
-from kgsparql.methods.estimators import Fitted
+from kgsparql.methods.estimators import FittedClassifier
 from kgsparql.methods.recipes import from_recipe, to_recipe
 
 VALUES = np.random.default_rng(0).normal(size=(120, 4)).astype(np.float32)
@@ -67,12 +67,12 @@ def scores(model):
     "kind", [RandomForestClassifier, ExtraTreesClassifier, HistGradientBoostingClassifier]
 )
 def test_the_fitted_copy_scores_like_scikit_learn(kind):
-    fitted = Fitted.fit(kind(random_state=0), VALUES, LABELS)
+    fitted = FittedClassifier.fit(kind(random_state=0), VALUES, LABELS)
     assert fitted.state()["trees"] is not None
     rows = np.random.default_rng(1).normal(size=(5000, 4)).astype(np.float32)
     rows[::7, 0] = np.nan
     wanted = fitted.estimator.predict_proba(rows)[:, 1]
-    copy = Fitted.from_state(fitted.state())
+    copy = FittedClassifier.from_state(fitted.state())
     many = copy.probability(rows)
     assert many == pytest.approx(wanted)
     # Few rows take another way through the trees, which must agree exactly.
@@ -81,10 +81,12 @@ def test_the_fitted_copy_scores_like_scikit_learn(kind):
 
 @pytest.mark.parametrize("name", [name for name in classifiers.NAMES if name != "random-forest"])
 def test_any_other_classifier_is_fitted_again_from_its_recipe(name):
-    fitted = Fitted.fit(classifiers.make(name, 0), VALUES, LABELS)
+    fitted = FittedClassifier.fit(classifiers.make(name, 0), VALUES, LABELS)
     state = fitted.state()
     state["recipe"] = json.loads(json.dumps(state["recipe"]))
-    assert Fitted.from_state(state).probability(VALUES) == pytest.approx(fitted.probability(VALUES))
+    assert FittedClassifier.from_state(state).probability(VALUES) == pytest.approx(
+        fitted.probability(VALUES)
+    )
 
 
 def test_a_model_comes_back_whole(saved):

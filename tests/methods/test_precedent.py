@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from kgsparql.errors import InputError
 from kgsparql.graph.neighbourhoods import EDGE_COLUMNS, Neighbourhoods, Role
+from kgsparql.methods.matrices import Matrix, largest, ordered
 from kgsparql.methods.precedent import PrecedentScorer
-from kgsparql.methods.precedent.matrices import Matrix, largest, ordered
 
 AREAS = range(5)
 DRUGS = [f"drug{area}{n}" for area in AREAS for n in range(6)]
@@ -62,12 +62,12 @@ def hoods_of(triples, only=None, seed=None):
 HOODS = hoods_of(TRIPLES)
 
 
-def grid(scorer, hoods=HOODS):
-    return scorer.score(hoods, DRUGS, DISEASES).score
+def grid(scorer, subgraph=HOODS):
+    return scorer.score(subgraph, DRUGS, DISEASES).score
 
 
-def one(scorer, hoods, drug, disease):
-    return scorer.score(hoods, [drug], [disease]).score[0, 0]
+def one(scorer, subgraph, drug, disease):
+    return scorer.score(subgraph, [drug], [disease]).score[0, 0]
 
 
 def without_outcomes(scorer, disease, drug=None):
@@ -78,9 +78,9 @@ def without_outcomes(scorer, disease, drug=None):
     return replace(scorer, cases=replace(cases, **left))
 
 
-def share_of_own_area(scorer, hoods):
+def share_of_own_area(scorer, subgraph):
     """Among each unseen disease's best three drugs. Chance is one in five."""
-    best = np.argsort(-scorer.score(hoods, DRUGS, UNSEEN).score)[:, :3]
+    best = np.argsort(-scorer.score(subgraph, DRUGS, UNSEEN).score)[:, :3]
     return np.mean(best // 6 == np.array(AREAS)[:, None])
 
 
@@ -176,9 +176,9 @@ def test_nothing_asked_gives_empty_scores(scorer):
     ],
 )
 def test_one_new_path_is_the_whole_of_a_new_drugs_score(scorer, extra, via):
-    hoods = hoods_of(TRIPLES + extra)
-    [[piece]] = scorer.explain(hoods, ["new drug"], "disease05", 5)
-    assert (piece.via, piece.fall) == (via, one(scorer, hoods, "new drug", "disease05"))
+    subgraph = hoods_of(TRIPLES + extra)
+    [[piece]] = scorer.explain(subgraph, ["new drug"], "disease05", 5)
+    assert (piece.via, piece.fall) == (via, one(scorer, subgraph, "new drug", "disease05"))
     assert [(edge.subject, edge.predicate, edge.object) for edge in piece.edges] == extra
     assert piece.edges[0].sources == ("source",)
 
@@ -193,14 +193,14 @@ def test_one_new_path_is_the_whole_of_a_new_drugs_score(scorer, extra, via):
     ],
 )
 def test_no_evidence_gives_no_score(scorer, drug, disease, predicate):
-    hoods = hoods_of([*TRIPLES, ("new drug", predicate, "disease05")])
-    assert np.isnan(one(scorer, hoods, drug, disease))
-    assert scorer.explain(hoods, [drug], disease, 5) == [[]]
+    subgraph = hoods_of([*TRIPLES, ("new drug", predicate, "disease05")])
+    assert np.isnan(one(scorer, subgraph, drug, disease))
+    assert scorer.explain(subgraph, [drug], disease, 5) == [[]]
 
 
 def test_a_score_that_rests_on_history_says_so(scorer):
-    hoods = hoods_of([*TRIPLES, ("lone disease", "has", "lone gene")])
-    parts = scorer.score(hoods, ["drug00"], ["lone disease", "disease05"]).parts
+    subgraph = hoods_of([*TRIPLES, ("lone disease", "has", "lone gene")])
+    parts = scorer.score(subgraph, ["drug00"], ["lone disease", "disease05"]).parts
     assert parts["history_share"][0, 0] == 1
     assert parts["thin_evidence"].ravel().tolist() == [True, False]
     assert set(parts) | {"score"} == set(scorer.meanings)
@@ -218,20 +218,20 @@ def test_a_disease_outside_the_hierarchy_finds_its_kin_by_name():
     names = {disease: f"{kinds[int(disease[7])]} disease {disease}" for disease in DISEASES}
     names |= {"stray": "Late-onset CAPLAN disease", "other": "Cushing's disease"}
     strays = [(disease, "has", "lone gene") for disease in ("stray", "other")]
-    hoods = replace(hoods_of(TRIPLES + strays), names=names)
-    scorer = PrecedentScorer.from_state(PrecedentScorer.fit(hoods, PAIRS, seed=0).state())
-    scores = scorer.score(hoods, DRUGS, ["stray", "other"])
+    subgraph = replace(hoods_of(TRIPLES + strays), names=names)
+    scorer = PrecedentScorer.from_state(PrecedentScorer.fit(subgraph, PAIRS, seed=0).state())
+    scores = scorer.score(subgraph, DRUGS, ["stray", "other"])
     best = np.nanargmax(scores.score[0])
     assert DRUGS[best][4] == "2"
     assert scores.parts["relevance"][0, best] > np.nanmax(scores.parts["relevance"][1])
-    [[piece]] = scorer.explain(hoods, [DRUGS[best]], "stray", 1)
+    [[piece]] = scorer.explain(subgraph, [DRUGS[best]], "stray", 1)
     assert (piece.precedent.disease[7], piece.precedent.words) == ("2", ("caplan",))
-    alone = replace(hoods.around(["stray", DRUGS[best]]), names={"stray": names["stray"]})
+    alone = replace(subgraph.around(["stray", DRUGS[best]]), names={"stray": names["stray"]})
     assert one(scorer, alone, DRUGS[best], "stray") == scores.score[0, best]
 
     # Where the hierarchy places both, a shared word is a false friend.
-    misnamed = replace(hoods, names=names | {"disease05": names["stray"]})
-    np.testing.assert_array_equal(grid(scorer, misnamed), grid(scorer, hoods))
+    misnamed = replace(subgraph, names=names | {"disease05": names["stray"]})
+    np.testing.assert_array_equal(grid(scorer, misnamed), grid(scorer, subgraph))
     found = scorer.explain(misnamed, DRUGS, "disease05", 50)
     assert not any(p.precedent.words for pieces in found for p in pieces if p.precedent)
 
@@ -249,11 +249,11 @@ def test_a_similar_drugs_stopped_trial_never_counts_in_favour(scorer):
 
 def test_a_blocked_concept_carries_nothing(scorer):
     blocked = {"gene3", "class0", "area0"}
-    hoods = replace(HOODS, blocked=frozenset(blocked))
+    subgraph = replace(HOODS, blocked=frozenset(blocked))
     cut = hoods_of([(s, p, o) for s, p, o in TRIPLES if o not in blocked])
     cut = replace(cut, parents=cut.parents | dict.fromkeys(DISEASES[:6], ("any disease",)))
-    np.testing.assert_array_equal(grid(scorer, hoods), grid(scorer, cut))
-    found = scorer.explain(hoods, DRUGS, "disease05", 50)
+    np.testing.assert_array_equal(grid(scorer, subgraph), grid(scorer, cut))
+    found = scorer.explain(subgraph, DRUGS, "disease05", 50)
     assert blocked.isdisjoint(concept for pieces in found for p in pieces for concept in p.via)
 
 

@@ -26,7 +26,7 @@ def benchmark(open_store):
 @pytest.fixture(scope="module")
 def scorers(benchmark):
     return [
-        PrecedentScorer.fit(benchmark.hoods, benchmark.pairs.iloc[fold.train], seed=0)
+        PrecedentScorer.fit(benchmark.subgraph, benchmark.pairs.iloc[fold.train], seed=0)
         for fold in benchmark.split("given")
     ]
 
@@ -34,8 +34,8 @@ def scorers(benchmark):
 @pytest.fixture(scope="module")
 def held_out(benchmark, scorers):
     def rows(fold):
-        def fitted(hoods, train, drugs, diseases):
-            scores = scorers[fold.number].score(hoods, drugs, diseases)
+        def fitted(subgraph, train, drugs, diseases):
+            scores = scorers[fold.number].score(subgraph, drugs, diseases)
             return {"score": scores.score, "outcome": scores.parts["outcome"]}
 
         return benchmark.held_out("given", fold, fitted)
@@ -69,13 +69,13 @@ def test_the_top_evidence_matters_most(benchmark, scorers):
 
 
 def test_a_score_is_the_same_alone_as_among_thousands(benchmark, scorers):
-    scorer, hoods = scorers[0], benchmark.hoods
+    scorer, subgraph = scorers[0], benchmark.subgraph
     drugs, diseases = (sorted(set(benchmark.pairs[end])) for end in ("drug", "disease"))
-    whole = scorer.score(hoods, drugs, diseases[:75]).score
+    whole = scorer.score(subgraph, drugs, diseases[:75]).score
     for row, column in ((0, 0), (33, 700), (74, 1452)):
         pair = [drugs[column]], [diseases[row]]
         fresh = replace(scorer, cases=replace(scorer.cases))
-        alone = fresh.score(hoods.around([*pair[0], *pair[1]]), *pair).score
+        alone = fresh.score(subgraph.around([*pair[0], *pair[1]]), *pair).score
         np.testing.assert_array_equal(alone[0, 0], whole[row, column])
 
 

@@ -160,9 +160,9 @@ def test_from_nothing_to_a_ranking(home, tmp_path):
     assert compact(graph.find("CHEBI:6801")) == "DRUGBANK:DB00331"
 
     pairs = tables.read_reference(home / "repodb.csv").pairs[["drug", "disease"]].map(expand)
-    hoods = graph.neighbourhoods({*pairs["drug"], *pairs["disease"]})
-    assert pairs.isin(set(hoods.edges["concept"])).all(axis=1).sum() >= 0.8 * 9039
-    assert not hoods.has_role(*ANSWER_ROLES).any()
+    subgraph = graph.neighbourhoods({*pairs["drug"], *pairs["disease"]})
+    assert pairs.isin(set(subgraph.edges["concept"])).all(axis=1).sum() >= 0.8 * 9039
+    assert not subgraph.has_role(*ANSWER_ROLES).any()
 
     published = pd.read_csv(shared("paper/adpkd-candidates.csv"))
     cuis = write(tmp_path / "cuis.txt", "\n".join(published["Identifier"]))

@@ -10,7 +10,7 @@ MAX_GROUP = 200
 STANDARD_PREFIXES = ("DRUGBANK", "UMLS")
 
 # Gives the concepts declared the same as each of these.
-Links = Callable[[Collection[str]], Mapping[str, Collection[str]]]
+FindSame = Callable[[Collection[str]], Mapping[str, Collection[str]]]
 
 # The members of each group, by its head.
 Groups = Mapping[str, tuple[str, ...]]
@@ -22,7 +22,7 @@ class Lens:
     ``pairs`` are the user's own links, and ``links`` finds the graph's.
     """
 
-    def __init__(self, pairs: Iterable[tuple[str, str]], links: Links) -> None:
+    def __init__(self, pairs: Iterable[tuple[str, str]], links: FindSame) -> None:
         self._find_links = links
         self._links: dict[str, set[str]] = defaultdict(set)
         self._aliases: set[str] = set()

@@ -41,19 +41,19 @@ class Method:
     """
 
     scorer: type[Scorer]
-    hoods: Neighbourhoods
+    subgraph: Neighbourhoods
     seed: int
     part: str = ""
 
     def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
-        fitted = self.scorer.fit(self.hoods, train.reset_index(drop=True), seed=self.seed)
+        fitted = self.scorer.fit(self.subgraph, train.reset_index(drop=True), seed=self.seed)
         score, probability = np.full((2, len(wanted)), np.nan)
         batch = wanted["disease"].factorize()[0] // _DISEASES_AT_ONCE
         for number in np.unique(batch):
             rows = batch == number
             column, drugs = wanted["drug"][rows].factorize()
             row, diseases = wanted["disease"][rows].factorize()
-            scores = fitted.score(self.hoods, list(drugs), list(diseases))
+            scores = fitted.score(self.subgraph, list(drugs), list(diseases))
             score[rows] = scores.parts.get(self.part, scores.score)[row, column]
             if "outcome" in scores.parts:
                 probability[rows] = scores.parts["outcome"][row, column]
@@ -64,13 +64,13 @@ class Method:
 class Classifier:
     """The paper's method, on features that were counted once, before any fold.
 
-    ``features`` is indexed by drug and disease. Other pairs of a pool are counted in ``hoods``.
+    ``features`` is indexed by drug and disease. Other pairs of a pool are counted in ``subgraph``.
     A pair without a path is neither learnt from nor scored.
     """
 
     classifier: Any
     features: pd.DataFrame
-    hoods: Neighbourhoods | None
+    subgraph: Neighbourhoods | None
     seed: int
 
     def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
@@ -104,12 +104,12 @@ class Classifier:
 
     def _values(self, wanted: pd.DataFrame) -> Iterator[pd.DataFrame]:
         rows = self._rows(wanted)
-        if self.hoods is None or (rows >= 0).all():
+        if self.subgraph is None or (rows >= 0).all():
             yield self.features.iloc[rows]
             return
         for start in range(0, len(wanted), _PAIRS_AT_ONCE):
             part = wanted.iloc[start : start + _PAIRS_AT_ONCE]
-            counts = pair_counts(self.hoods, part["drug"].tolist(), part["disease"].tolist())
+            counts = pair_counts(self.subgraph, part["drug"].tolist(), part["disease"].tolist())
             yield counts.reindex(columns=self.features.columns, fill_value=0)
 
 

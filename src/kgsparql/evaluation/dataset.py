@@ -32,13 +32,13 @@ class Dataset:
     features: pd.DataFrame
     degrees: Mapping[str, "pd.Series[float]"]
     notes: list[str]
-    hoods: Neighbourhoods | None = None
+    subgraph: Neighbourhoods | None = None
     shown: Mapping[str, str] = field(default_factory=dict)
 
     def checksum(self) -> str:
         """Equal for equal pairs, features and edges."""
         rows = [int(pd.util.hash_pandas_object(part).sum()) for part in (self.pairs, self.features)]
-        facts = rows, list(self.features), self.hoods and self.hoods.checksum()
+        facts = rows, list(self.features), self.subgraph and self.subgraph.checksum()
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     def summary(self) -> pd.DataFrame:
@@ -65,19 +65,21 @@ def from_graph(
     known = find_reference(graph, reference, stops=design.stops)
     data = gather(graph, known, depth=depth)
     notes = [_origin(known.name, data.pairs, data.dropped)]
-    pairs, hoods = _training(data.pairs, known.name, design), data.hoods
+    pairs, subgraph = _training(data.pairs, known.name, design), data.subgraph
     if design.test is not None:
         other = tables.read_reference(design.test, stops=design.stops)
         test = gather(graph, other, depth=0)
         pairs = _with_test_set(pairs, test.pairs, other.name, test.dropped, notes)
         ends = {*pairs["drug"], *pairs["disease"]}
-        hoods = graph.neighbourhoods(ends, ancestors_of=set(pairs["disease"]), depth=depth)
+        subgraph = graph.neighbourhoods(ends, ancestors_of=set(pairs["disease"]), depth=depth)
     pairs = pairs.sort_values(_ENDS, ignore_index=True)
-    hoods = _without_answers(hoods, pairs, notes)
+    subgraph = _without_answers(subgraph, pairs, notes)
 
     diseases = pairs["disease"].unique().tolist()
-    if any(disease in hoods.types for disease in diseases):
-        pairs["cancer"] = [CANCER in hoods.types.get(disease, ()) for disease in pairs["disease"]]
+    if any(disease in subgraph.types for disease in diseases):
+        pairs["cancer"] = [
+            CANCER in subgraph.types.get(disease, ()) for disease in pairs["disease"]
+        ]
     _mark_listed(pairs, design, lambda listed: graph.resolve(listed).found.values(), notes)
     if "family" in design.splits:
         from kgsparql.evaluation import families
@@ -86,11 +88,11 @@ def from_graph(
         _mark_families(pairs, families.families(diseases, above), notes)
 
     concepts = {end: pairs[end].unique().tolist() for end in _ENDS}
-    degrees = {e: pd.Series(hoods.adjacency(c).sum(axis=1), c) for e, c in concepts.items()}
-    values = pair_counts(hoods, pairs["drug"].tolist(), pairs["disease"].tolist())
+    degrees = {e: pd.Series(subgraph.adjacency(c).sum(axis=1), c) for e, c in concepts.items()}
+    values = pair_counts(subgraph, pairs["drug"].tolist(), pairs["disease"].tolist())
     pairs["connected"] = values.any(axis=1)
     shown = graph.identifiers([*concepts["drug"], *diseases])
-    return Dataset(pairs, _indexed(values, pairs), degrees, notes, hoods, shown)
+    return Dataset(pairs, _indexed(values, pairs), degrees, notes, subgraph, shown)
 
 
 def from_table(features: tables.Source, design: Design) -> Dataset:
@@ -158,19 +160,19 @@ def _with_test_set(
 
 
 def _without_answers(
-    hoods: Neighbourhoods, pairs: pd.DataFrame, notes: list[str]
+    subgraph: Neighbourhoods, pairs: pd.DataFrame, notes: list[str]
 ) -> Neighbourhoods:
     """An edge that says "treats" between the ends of a pair would hand a model its label."""
-    stating = hoods.has_role(*ANSWER_ROLES).to_numpy(copy=True)
+    stating = subgraph.has_role(*ANSWER_ROLES).to_numpy(copy=True)
     known = [*zip(pairs["drug"], pairs["disease"], strict=True)]
-    joined = pd.MultiIndex.from_frame(hoods.edges.loc[stating, ["concept", "neighbour"]])
+    joined = pd.MultiIndex.from_frame(subgraph.edges.loc[stating, ["concept", "neighbour"]])
     answers = joined.isin([*known, *(pair[::-1] for pair in known)])
     if not answers.any():
-        return hoods
+        return subgraph
     count = len({frozenset(ends) for ends in joined[answers]})
     notes.append(f"The graph states the outcome of {count:,} pairs. Those edges were hidden.")
     stating[stating] = answers
-    return replace(hoods, edges=hoods.edges[~stating])
+    return replace(subgraph, edges=subgraph.edges[~stating])
 
 
 def _mark_listed(

@@ -68,7 +68,7 @@ def cross_validate(data: Dataset, scorer: type[Scorer], design: Design) -> Evalu
     """Try a method and the baselines on every split of the design."""
     notes = list(data.notes)
     contenders = _contenders(data, scorer, design)
-    splits = plan(data.pairs, design, ranked=data.hoods is not None, notes=notes)
+    splits = plan(data.pairs, design, ranked=data.subgraph is not None, notes=notes)
     main = main_model(contenders)
     trials = [
         Trial(split.name, model, contender, fold, split.pool)
@@ -109,19 +109,19 @@ def cross_validate(data: Dataset, scorer: type[Scorer], design: Design) -> Evalu
 
 def _contenders(data: Dataset, scorer: type[Scorer], design: Design) -> dict[str, Contender]:
     found: dict[str, Contender]
-    if data.hoods is None or scorer.method == registry.PAPER:
+    if data.subgraph is None or scorer.method == registry.PAPER:
         found = {
-            name: Classifier(classifier, data.features, data.hoods, design.seed)
+            name: Classifier(classifier, data.features, data.subgraph, design.seed)
             for name, classifier in _named(design.classifiers or [classifiers.FOREST]).items()
         }
         forest = RandomForestClassifier(_SHUFFLED_TREES, random_state=design.seed)
-        control = Classifier(forest, data.features, data.hoods, design.seed)
+        control = Classifier(forest, data.features, data.subgraph, design.seed)
         shuffled = baselines.Shuffled(control, design.seed)
     else:
-        found = {scorer.method: Method(scorer, data.hoods, design.seed)}
+        found = {scorer.method: Method(scorer, data.subgraph, design.seed)}
         drugs = sorted(set(data.pairs["drug"][~data.pairs["in_test_set"]]))
         # The score also counts paths without any learning, which no shuffle can undo.
-        learnt = Method(scorer, data.hoods, design.seed, part="relevance")
+        learnt = Method(scorer, data.subgraph, design.seed, part="relevance")
         shuffled = baselines.Shuffled(learnt, design.seed, drugs)
     found["approval-rate"] = baselines.approval_rate
     found["approval-count"] = baselines.approval_count

@@ -16,8 +16,8 @@ LARGEST_SHARE = 0.1
 LEAST_BY_LINEAGE, LEAST_BY_NAME = 0.3, 0.5
 
 
-def families(diseases: Iterable[str], hoods: Neighbourhoods) -> dict[str, str]:
-    """Each disease's family, named after its first member. ``hoods`` has ``DEPTH`` levels.
+def families(diseases: Iterable[str], subgraph: Neighbourhoods) -> dict[str, str]:
+    """Each disease's family, named after its first member. ``subgraph`` has ``DEPTH`` levels.
 
     Diseases are joined two at a time, the most alike first, unless their family would grow too
     large. So a limit cuts only the loosest ties, and never parts twins before cousins.
@@ -25,8 +25,8 @@ def families(diseases: Iterable[str], hoods: Neighbourhoods) -> dict[str, str]:
     members = sorted(set(diseases))
     largest = max(2, LARGEST_SHARE * len(members))
     # A concept above one disease ties it to none, but a word of one name sets it apart.
-    by_lineage = _likeness([_lineage(d, hoods.parents) for d in members], 2, largest)
-    by_name = _likeness([hoods.words(d) or {d} for d in members], 1, largest)
+    by_lineage = _likeness([_lineage(d, subgraph.parents) for d in members], 2, largest)
+    by_name = _likeness([subgraph.words(d) or {d} for d in members], 1, largest)
     ties = by_lineage * (by_lineage >= LEAST_BY_LINEAGE), by_name * (by_name >= LEAST_BY_NAME)
     alike = sparse.triu(ties[0].maximum(ties[1]), k=1, format="coo")
     joined = DisjointSet(members)

@@ -15,9 +15,10 @@ from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.semantic_types import End, can_be
 from kgsparql.errors import UnknownConceptError, UsageError
 from kgsparql.files import StrPath
-from kgsparql.graph import edges, naming, resolution
+from kgsparql.graph import edges, gathering, naming, resolution
 from kgsparql.graph.backend import Backend, Results
-from kgsparql.graph.neighbourhoods import EDGE_COLUMNS, Neighbourhoods
+from kgsparql.graph.needs import Ends, Needs
+from kgsparql.graph.neighbourhoods import EDGE_COLUMNS, Background, Neighbourhoods, Role
 from kgsparql.graph.profile import Profile
 from kgsparql.graph.profile_file import load_profile
 from kgsparql.graph.queries import Value
@@ -145,6 +146,32 @@ class KnowledgeGraph:
     def subtypes(self, concept: str) -> set[str]:
         """Everything below a concept in the hierarchy."""
         return edges.descendants(self.runner, self.lens, concept)
+
+    def edges(self, concepts: Iterable[str]) -> pd.DataFrame:
+        """The concepts' edges, treatments too, as a table of ``EDGE_COLUMNS``."""
+        rows = edges.edges_of(self.runner, self.lens, concepts)
+        return rows.assign(outgoing=rows["direction"] == "out")[EDGE_COLUMNS]
+
+    def parents(self, concepts: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """One level up the hierarchy."""
+        return edges._step(self.runner, self.lens, "parents", set(concepts))
+
+    def children(self, concepts: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """One level down the hierarchy."""
+        return edges._step(self.runner, self.lens, "referrers", set(concepts))
+
+    def roles(self, predicates: Iterable[str]) -> dict[str, Role]:
+        """The role of each predicate that has one."""
+        return {p: role for p in predicates if (role := self.profile.role(p))}
+
+    def background(self) -> Background:
+        """The edges between two genes, and between a gene and a process."""
+        nothing = pd.Index([], dtype=object)
+        return Background(self.edges(()), nothing, nothing, "The graph has no network of genes.")
+
+    def gather(self, ends: Ends, needs: Needs) -> Neighbourhoods:
+        """All that a method needs around some drugs and diseases, behind the leak guard."""
+        return gathering.gather(self, ends, needs)
 
     def neighbourhoods(
         self,

@@ -11,7 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kgsparql.concepts.vocabulary import KGS
+from kgsparql.graph import columns
+
 EDGE_COLUMNS = ["concept", "predicate", "neighbour", "outgoing", "source"]
+LISTS_GENE = KGS + "hasListedGene"
 
 
 class Role(StrEnum):
@@ -24,10 +28,34 @@ class Role(StrEnum):
     CONTRAINDICATION = "contraindication"
     HIERARCHY = "hierarchy"
     NEGATED = "negated"
+    # From a drug to the gene or protein through which it acts.
+    INHIBITS = "inhibits"
+    ACTIVATES = "activates"
+    TARGETS = "targets"
+    # Between a disease and a gene: its cause, a hit of an association study, or a user's list.
+    CAUSAL_GENE = "causal_gene"
+    RISK_GENE = "risk_gene"
+    LISTED_GENE = "listed_gene"
+    PHENOTYPE = "phenotype"
 
 
 # Edges that restate what a model is asked to predict.
 ANSWER_ROLES = (Role.TREATMENT, Role.TRIAL)
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """The graph's gene-gene and gene-process edges, whatever was asked.
+
+    ``edges`` has the columns of a neighbourhood's, and a row per triple and source: its
+    ``concept`` is always a gene. ``genes`` and ``processes`` are sorted. Where there are no edges,
+    ``absence`` says why in a sentence.
+    """
+
+    edges: pd.DataFrame
+    genes: "pd.Index[str]"
+    processes: "pd.Index[str]"
+    absence: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +68,9 @@ class Neighbourhoods:
     ``parents`` holds the hierarchy above the concepts whose ancestors were asked for, to a
     bounded depth. ``roles`` lacks predicates that have none. ``blocked`` concepts may be an end
     of a path, but never its intermediate. ``names`` has the labels of the concepts whose
-    ancestors were asked for.
+    ancestors were asked for. ``children`` holds the hierarchy just below them and their parents.
+    ``treatments`` holds the ends of each treatment edge in both orders, for output to show as a
+    known status. No method reads it.
     """
 
     edges: pd.DataFrame
@@ -49,6 +79,9 @@ class Neighbourhoods:
     roles: Mapping[str, Role] = field(default_factory=dict)
     blocked: frozenset[str] = frozenset()
     names: Mapping[str, str] = field(default_factory=dict)
+    children: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    background: Background | None = None
+    treatments: frozenset[tuple[str, str]] = frozenset()
 
     @cached_property
     def neighbours(self) -> "pd.Index[str]":
@@ -57,11 +90,11 @@ class Neighbourhoods:
 
     @cached_property
     def _adjacency(self) -> sparse.csr_array:
-        rows, columns = (self.edges[end].cat for end in ("concept", "neighbour"))
+        rows, others = (self.edges[end].cat for end in ("concept", "neighbour"))
         # The spare last row is the empty neighbourhood, which index -1 selects.
-        shape = (len(rows.categories) + 1, len(columns.categories))
+        shape = (len(rows.categories) + 1, len(others.categories))
         ones = np.ones(len(self.edges), dtype=np.int32)
-        return sparse.csr_array((ones, (rows.codes, columns.codes)), shape=shape).sign()
+        return sparse.csr_array((ones, (rows.codes, others.codes)), shape=shape).sign()
 
     def adjacency(self, concepts: Sequence[str]) -> sparse.csr_array:
         """A row per concept, with a 1 for each of its neighbours."""
@@ -85,8 +118,41 @@ class Neighbourhoods:
         """The same, with only the edges of these concepts."""
         return replace(self, edges=self.edges[self.edges["concept"].isin(set(concepts))])
 
+    def joined(self, other: "Neighbourhoods") -> "Neighbourhoods":
+        """Both together. A concept that has edges in ``other`` has only those."""
+        if other is self:
+            return self
+        mine = self.edges[~self.edges["concept"].isin(other.edges["concept"].unique().tolist())]
+        return Neighbourhoods(
+            edges=stacked(mine, other.edges),
+            types={**self.types, **other.types},
+            parents={**self.parents, **other.parents},
+            roles={**self.roles, **other.roles},
+            blocked=self.blocked | other.blocked,
+            names={**self.names, **other.names},
+            children={**self.children, **other.children},
+            background=self.background or other.background,
+            treatments=self.treatments | other.treatments,
+        )
+
+    def with_genes(self, disease: str, genes: Iterable[str], source: str) -> "Neighbourhoods":
+        """The same, with a user's genes as more edges of a disease, which the graph may lack."""
+        rows = pd.DataFrame(
+            [(disease, LISTS_GENE, gene, True, source) for gene in sorted(set(genes))],
+            columns=EDGE_COLUMNS,
+        )
+        edges = stacked(self.edges, columns.categorical(rows))
+        return replace(self, edges=edges, roles={**self.roles, LISTS_GENE: Role.LISTED_GENE})
+
     def checksum(self) -> str:
         """Equal for equal contents, in whatever order a backend gave the edges."""
         edges = int(pd.util.hash_pandas_object(self.edges, index=False).sum())
         rest = [sorted(part.items()) for part in (self.types, self.parents, self.roles, self.names)]
         return hashlib.sha256(repr((edges, rest, sorted(self.blocked))).encode()).hexdigest()
+
+
+def stacked(*tables: pd.DataFrame) -> pd.DataFrame:
+    """Tables of edges as one, whose categories are sorted and all in use."""
+    texts = columns.stack([table.drop(columns="outgoing") for table in tables])
+    outgoing = np.concatenate([table["outgoing"].to_numpy(dtype=bool) for table in tables])
+    return texts.assign(outgoing=outgoing)[EDGE_COLUMNS]

@@ -26,16 +26,16 @@ def columns_of(types: tuple[str, ...]) -> tuple[str, ...]:
 class Paths:
     """The direct and two-step paths between drugs and diseases."""
 
-    def __init__(self, hoods: Neighbourhoods) -> None:
-        self._hoods = hoods
-        self._open = sparse.diags_array(~hoods.neighbours.isin(hoods.blocked), dtype=np.int32)
+    def __init__(self, subgraph: Neighbourhoods) -> None:
+        self._subgraph = subgraph
+        self._open = sparse.diags_array(~subgraph.neighbours.isin(subgraph.blocked), dtype=np.int32)
 
     def _steps(self, concepts: Sequence[str]) -> sparse.csr_array:
-        return self._hoods.adjacency(concepts) @ self._open
+        return self._subgraph.adjacency(concepts) @ self._open
 
     def _membership(self) -> tuple[list[str], sparse.csc_array]:
         """A column for each feature, with a 1 for each neighbour that counts in it."""
-        counted = [columns_of(self._hoods.types.get(n, ())) for n in self._hoods.neighbours]
+        counted = [columns_of(self._subgraph.types.get(n, ())) for n in self._subgraph.neighbours]
         features = np.array([name for names in counted for name in names], dtype=object)
         codes, names = pd.factorize(features, sort=True)
         rows = np.repeat(np.arange(len(counted)), [len(names) for names in counted])
@@ -43,11 +43,11 @@ class Paths:
         return list(names), sparse.csc_array((np.ones(len(rows), np.int32), (rows, codes)), shape)
 
     def _reaches(self, starts: Sequence[str], ends: Sequence[str]) -> sparse.csr_array:
-        position = self._hoods.neighbours.get_indexer(pd.Index(ends, dtype=object))
+        position = self._subgraph.neighbours.get_indexer(pd.Index(ends, dtype=object))
         (present,) = np.nonzero(position >= 0)
-        shape = (len(self._hoods.neighbours), len(ends))
+        shape = (len(self._subgraph.neighbours), len(ends))
         pick = sparse.csr_array((np.ones(len(present)), (position[present], present)), shape)
-        return self._hoods.adjacency(starts) @ pick
+        return self._subgraph.adjacency(starts) @ pick
 
     def _direct(self, drugs: Sequence[str], diseases: Sequence[str]) -> sparse.csr_array:
         # Either side will do: a disease widened to its subtypes has edges that the drug lacks.
@@ -103,19 +103,19 @@ class Paths:
 
     def untyped(self, drugs: Sequence[str], diseases: Sequence[str]) -> list[str]:
         """The concepts without a type that lie between any of the aligned pairs."""
-        bare = np.flatnonzero([n not in self._hoods.types for n in self._hoods.neighbours])
-        edges = self._hoods.edges
+        bare = np.flatnonzero([n not in self._subgraph.types for n in self._subgraph.neighbours])
+        edges = self._subgraph.edges
         edges = edges[np.isin(edges["neighbour"].cat.codes, bare)]
-        only_bare = Paths(Neighbourhoods(edges, {}, blocked=self._hoods.blocked))
+        only_bare = Paths(Neighbourhoods(edges, {}, blocked=self._subgraph.blocked))
         # Most pairs have an end without any such neighbour.
         ends = pd.DataFrame({"drug": drugs, "disease": diseases}, dtype=object)
         ends = ends[ends.isin(edges["concept"].unique().tolist()).all(axis=1)]
         used = np.unique(only_bare.between(ends["drug"].tolist(), ends["disease"].tolist()).indices)
-        return list(self._hoods.neighbours[used])
+        return list(self._subgraph.neighbours[used])
 
 
 def pair_counts(
-    hoods: Neighbourhoods, drugs: Sequence[str], diseases: Sequence[str]
+    subgraph: Neighbourhoods, drugs: Sequence[str], diseases: Sequence[str]
 ) -> pd.DataFrame:
     """The paper's features for aligned pairs. Columns that would be all zero are left out."""
-    return Paths(hoods).pair_counts(list(drugs), list(diseases))
+    return Paths(subgraph).pair_counts(list(drugs), list(diseases))

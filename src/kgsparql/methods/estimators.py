@@ -16,7 +16,7 @@ from kgsparql.progress import log
 _CANARY_ROWS = 64
 
 
-class Fitted:
+class FittedClassifier:
     """A binary classifier. Features are taken as 32-bit floats."""
 
     def __init__(self, data: State) -> None:

@@ -8,20 +8,29 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from kgsparql.errors import InputError
+from kgsparql.graph.needs import Needs
 from kgsparql.graph.neighbourhoods import Neighbourhoods
 from kgsparql.methods import classifiers
 from kgsparql.methods.counts import Paths, columns_of
-from kgsparql.methods.estimators import Fitted
+from kgsparql.methods.estimators import FittedClassifier
+from kgsparql.methods.plain_pool import PlainPool
 from kgsparql.methods.scorer import Evidence, Scores, State
 from kgsparql.methods.statements import statements
 
 CUTOFF = 0.5
+_UNSCORED = (
+    "no direct or two-step path to the disease",
+    "connected only through concepts that have no semantic type",
+)
 
 
 class PaperScorer:
     """``classifier`` is a name of ``classifiers.NAMES``, or any scikit-learn classifier."""
 
     method: ClassVar[str] = "paper"
+    # As published, a treatment edge is a path like any other.
+    needs: ClassVar[Needs] = Needs(types=True, answers=True)
+    statuses: ClassVar[tuple[str, ...]] = ("Approved", "Terminated")
     ancestor_depth: ClassVar[int] = 0
     uses_types: ClassVar[bool] = True
     meanings: ClassVar[Mapping[str, str]] = {
@@ -32,26 +41,26 @@ class PaperScorer:
 
     anchors: Sequence[str] = ()
 
-    def __init__(self, features: Sequence[str], fitted: Fitted) -> None:
+    def __init__(self, features: Sequence[str], fitted: FittedClassifier) -> None:
         self.features = list(features)
         self.fitted = fitted
 
     @classmethod
-    def connected(cls, hoods: Neighbourhoods, pairs: pd.DataFrame) -> NDArray[np.bool_]:
+    def connected(cls, subgraph: Neighbourhoods, pairs: pd.DataFrame) -> NDArray[np.bool_]:
         """The pairs that have a direct edge or a typed intermediate."""
-        return _counts(hoods, pairs).any(axis=1).to_numpy()
+        return _counts(subgraph, pairs).any(axis=1).to_numpy()
 
     @classmethod
     def fit(
         cls,
-        hoods: Neighbourhoods,
+        subgraph: Neighbourhoods,
         pairs: pd.DataFrame,
         *,
         seed: int,
         classifier: Any = classifiers.FOREST,
     ) -> Self:
         """Learn from the pairs that a direct or two-step path connects."""
-        values = _counts(hoods, pairs)
+        values = _counts(subgraph, pairs)
         connected = values.any(axis=1).to_numpy()
         approved = pairs["approved"].to_numpy()[connected]
         return cls.fit_table(values[connected], approved, seed=seed, classifier=classifier)
@@ -75,31 +84,42 @@ class PaperScorer:
         estimator = (
             classifiers.make(classifier, seed) if isinstance(classifier, str) else classifier
         )
-        return cls(list(values.columns), Fitted.fit(estimator, values, approved))
+        return cls(list(values.columns), FittedClassifier.fit(estimator, values, approved))
 
     def probability(self, values: pd.DataFrame) -> NDArray[np.float64]:
         """The scores for a feature table. Absent columns are zero."""
         return self.fitted.probability(values.reindex(columns=self.features, fill_value=0))
 
-    def score(self, hoods: Neighbourhoods, drugs: Sequence[str], diseases: Sequence[str]) -> Scores:
+    def prepare(self, subgraph: Neighbourhoods, drugs: Sequence[str]) -> "PlainPool":
+        """The drugs' edges, kept to be read beside each disease's."""
+        return PlainPool(self, subgraph, drugs)
+
+    def score(
+        self, subgraph: Neighbourhoods, drugs: Sequence[str], diseases: Sequence[str]
+    ) -> Scores:
         """Score the pairs that have a direct edge or a typed intermediate."""
         pairs = list(drugs) * len(diseases), [disease for disease in diseases for _ in drugs]
-        values = Paths(hoods).pair_counts(*pairs)
+        values = Paths(subgraph).pair_counts(*pairs)
         connected = values.any(axis=1).to_numpy()
         score = np.full((len(diseases), len(drugs)), np.nan)
         score[connected.reshape(score.shape)] = self.probability(values[connected])
         names = np.array(["", "Terminated", "Approved"], dtype=object)
-        return Scores(score, {"predicted_class": names[1 * (score >= 0) + (score > CUTOFF)]})
+        has_paths = Paths(subgraph).intermediates(drugs, diseases) > 0
+        return Scores(
+            score,
+            {"predicted_class": names[1 * (score >= 0) + (score > CUTOFF)]},
+            unscored=np.array(_UNSCORED, dtype=object)[1 * has_paths],
+        )
 
     def explain(
-        self, hoods: Neighbourhoods, drugs: Sequence[str], disease: str, limit: int
+        self, subgraph: Neighbourhoods, drugs: Sequence[str], disease: str, limit: int
     ) -> list[list[Evidence]]:
         """Score each pair again without each path. A negative fall counts against the drug."""
-        paths, diseases = Paths(hoods), [disease] * len(drugs)
+        paths, diseases = Paths(subgraph), [disease] * len(drugs)
         table = paths.pair_counts(drugs, diseases).reindex(columns=self.features, fill_value=0)
         between = paths.between(drugs, diseases)
-        neighbours = hoods.neighbours.to_numpy()
-        degrees = np.bincount(hoods.edges["neighbour"].cat.codes, minlength=len(neighbours))
+        neighbours = subgraph.neighbours.to_numpy()
+        degrees = np.bincount(subgraph.edges["neighbour"].cat.codes, minlength=len(neighbours))
 
         # Intermediates of the same types have the same effect, so each kind is tried once.
         options: list[list[tuple[tuple[str, ...], tuple[str, ...]]]] = []
@@ -107,7 +127,9 @@ class PaperScorer:
             found = between.indices[between.indptr[row] : between.indptr[row + 1]]
             rarest_first = neighbours[found[np.lexsort((found, degrees[found]))]]
             options.append([((), ("direct",))] if is_direct else [])
-            options[-1] += [((via,), columns_of(hoods.types.get(via, ()))) for via in rarest_first]
+            options[-1] += [
+                ((via,), columns_of(subgraph.types.get(via, ()))) for via in rarest_first
+            ]
         trials = sorted({(row, kind) for row, found in enumerate(options) for _, kind in found})
         values = table.to_numpy()
         without = values[[row for row, _ in trials]]
@@ -129,7 +151,7 @@ class PaperScorer:
 
         rows = list(zip(drugs, chosen, strict=True))
         edges = statements(
-            hoods, (s for d, found in rows for _, via in found for s in steps(d, via))
+            subgraph, (s for d, found in rows for _, via in found for s in steps(d, via))
         )
         return [
             [
@@ -148,8 +170,8 @@ class PaperScorer:
         """The inverse of :meth:`state`."""
         if len(set(state["features"]) | {"direct"}) != state["classifier"]["values"].shape[1]:
             raise ValueError("the feature names don't fit the classifier")
-        return cls(state["features"], Fitted.from_state(state["classifier"]))
+        return cls(state["features"], FittedClassifier.from_state(state["classifier"]))
 
 
-def _counts(hoods: Neighbourhoods, pairs: pd.DataFrame) -> pd.DataFrame:
-    return Paths(hoods).pair_counts(pairs["drug"].tolist(), pairs["disease"].tolist())
+def _counts(subgraph: Neighbourhoods, pairs: pd.DataFrame) -> pd.DataFrame:
+    return Paths(subgraph).pair_counts(pairs["drug"].tolist(), pairs["disease"].tolist())

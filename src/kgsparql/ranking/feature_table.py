@@ -34,8 +34,8 @@ def features(graph: KnowledgeGraph, pairs: tables.Source, *, block: Listed = ())
     located = locate(graph, asked, describe(pairs))
     known = located.iris[located.complete]
     drugs, diseases = known["drug"].tolist(), known["disease"].tolist()
-    hoods = graph.neighbourhoods({*drugs, *diseases})
-    paths = Paths(replace(hoods, blocked=blocked_concepts(graph, block)))
+    subgraph = graph.neighbourhoods({*drugs, *diseases})
+    paths = Paths(replace(subgraph, blocked=blocked_concepts(graph, block)))
     counts = paths.pair_counts(drugs, diseases).set_axis(known.index)
     report_untyped(paths.untyped(drugs, diseases))
     if absent := len(asked) - len(known):

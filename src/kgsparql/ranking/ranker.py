@@ -117,28 +117,28 @@ def prepare(
     widened = {iri: graph.subtypes(iri) for iri in iris} if options.subtypes else None
     if widened:
         log.info("Widened to %d subtypes.", len(set().union(*widened.values())))
-    hoods = graph.neighbourhoods(
+    subgraph = graph.neighbourhoods(
         [*iris, *(drug.iri for drug in drugs if drug.iri)],
         ancestors_of=iris,
         depth=model.scorer.ancestor_depth,
         widened=widened,
         typed=model.scorer.uses_types,
     )
-    hoods = replace(hoods, blocked=blocked_concepts(graph, options.block))
-    if hoods.around(iris).edges.empty:
+    subgraph = replace(subgraph, blocked=blocked_concepts(graph, options.block))
+    if subgraph.around(iris).edges.empty:
         raise InputError(
             f"{targets[0].name} ({targets[0].identifier}) has no edge under the profile "
             f"{graph.profile.name}, so there is nothing to rank by. Try --subtypes or a broader "
             "disease, or run `kgsparql inspect` to see which profile fits the graph."
         )
-    if merged := len(graph.lens.heads(hoods.neighbours)):
+    if merged := len(graph.lens.heads(subgraph.neighbours)):
         log.info("%d neighbours each stand for several concepts that a lens merged.", merged)
 
     # A graph's own treatment edges are no approvals, even where they served as such in training.
     is_stated = model.training.reference == STATED
     known = {} if is_stated else _known_outcomes(model.outcomes, resolution, tested_in)
     choices = options.top, options.new_only
-    return Job(model.scorer, hoods, drugs, targets, known, *choices), unmapped.table(missing)
+    return Job(model.scorer, subgraph, drugs, targets, known, *choices), unmapped.table(missing)
 
 
 def _known_outcomes(
@@ -170,7 +170,7 @@ def rank(
     iris = {item.identifier: item.iri for item in (*job.drugs, *job.diseases) if item.iri}
     if model.scorer.method == registry.PAPER:
         ends = table[table["drug"].isin(iris)][["drug", "disease"]].map(iris.__getitem__)
-        report_untyped(Paths(job.hoods).untyped(ends["drug"].tolist(), ends["disease"].tolist()))
+        report_untyped(Paths(job.subgraph).untyped(ends["drug"].tolist(), ends["disease"].tolist()))
     evidence = _evidence(job, table, iris, options.evidence) if options.evidence else {}
     concepts = _describe(graph, job, evidence.values())
     run = Run(
@@ -204,7 +204,7 @@ def _evidence(
         for disease, rows in scored.groupby("disease", sort=False):
             drugs = rows["drug"].tolist()
             found = job.scorer.explain(
-                job.hoods, [iris[d] for d in drugs], iris[str(disease)], limit
+                job.subgraph, [iris[d] for d in drugs], iris[str(disease)], limit
             )
             evidence |= {(d, str(disease)): tuple(f) for d, f in zip(drugs, found, strict=True)}
             progress.update(len(drugs))
@@ -226,8 +226,10 @@ def _describe(
     types = graph.types(shown)
 
     groups = graph.lens.groups(shown)
-    adjacency = job.hoods.adjacency(list(listed))
-    degrees = dict(zip(job.hoods.neighbours, np.ravel(adjacency.sum(axis=0)).tolist(), strict=True))
+    adjacency = job.subgraph.adjacency(list(listed))
+    degrees = dict(
+        zip(job.subgraph.neighbours, np.ravel(adjacency.sum(axis=0)).tolist(), strict=True)
+    )
     degrees |= zip(listed, np.ravel(adjacency.sum(axis=1)).tolist(), strict=True)
     return {
         iri: Concept(

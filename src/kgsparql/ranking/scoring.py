@@ -43,7 +43,7 @@ class Job:
     """
 
     scorer: Scorer
-    hoods: Neighbourhoods
+    subgraph: Neighbourhoods
     drugs: Sequence[Candidate]
     diseases: Sequence[Candidate]
     known: Mapping[str, Mapping[str, str]]
@@ -97,12 +97,12 @@ class Job:
         """Each column of the table, with a row per disease and a column per candidate."""
         usable = np.array([bool(drug.iri) for drug in self.drugs])
         drugs, targets = [d.iri for d in self.drugs if d.iri], [d.iri for d in diseases]
-        hoods = self.hoods.around([*drugs, *targets])
-        scores = self.scorer.score(hoods, drugs, targets)
-        paths = Paths(hoods)
+        subgraph = self.subgraph.around([*drugs, *targets])
+        scores = self.scorer.score(subgraph, drugs, targets)
+        paths = Paths(subgraph)
 
         def linked(role: Role) -> NDArray[np.bool_]:
-            edges = hoods.edges[hoods.has_role(role)]
+            edges = subgraph.edges[subgraph.has_role(role)]
             return Paths(Neighbourhoods(edges, {})).direct(drugs, targets)
 
         def spread(grid: NDArray[Any]) -> NDArray[Any]:

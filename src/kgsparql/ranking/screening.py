@@ -75,7 +75,7 @@ class Screen:
     def _submit(self, executor: Executor, diseases: Sequence[Candidate]) -> Future[pd.DataFrame]:
         # A worker gets neighbourhoods, never the graph, and only those that it needs.
         needed = [item.iri for item in (*self._job.drugs, *diseases)]
-        job = replace(self._job, hoods=self._job.hoods.around(needed), diseases=diseases)
+        job = replace(self._job, subgraph=self._job.subgraph.around(needed), diseases=diseases)
         return executor.submit(job.rows, diseases)
 
 
@@ -94,7 +94,7 @@ def screen(
     """
     job, unmapped = prepare(graph, diseases, model, options)
     job = replace(job, by_drug=by_drug)
-    inputs = (model.checksum, code_checksum(), job.hoods.checksum(), job.drugs, job.diseases)
+    inputs = (model.checksum, code_checksum(), job.subgraph.checksum(), job.drugs, job.diseases)
     choices = (job.known, job.top, job.new_only, job.by_drug)
     return Screen(job, unmapped, digest(repr((inputs, choices))), executor)
 

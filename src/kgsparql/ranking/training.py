@@ -58,7 +58,7 @@ DEFAULTS = Settings()
 class TrainingSet:
     """The reference pairs that the graph has, as IRIs, with their neighbourhoods."""
 
-    hoods: Neighbourhoods
+    subgraph: Neighbourhoods
     pairs: pd.DataFrame
     dropped: Mapping[str, int]
 
@@ -99,13 +99,13 @@ def gather(graph: KnowledgeGraph, reference: tables.Reference, *, depth: int) ->
         "the same pair in the graph": len(found) - len(pairs),
     }
     diseases = set(pairs["disease"])
-    hoods = graph.neighbourhoods({*pairs["drug"], *diseases}, ancestors_of=diseases, depth=depth)
-    if hoods.edges.empty:
+    subgraph = graph.neighbourhoods({*pairs["drug"], *diseases}, ancestors_of=diseases, depth=depth)
+    if subgraph.edges.empty:
         raise InputError(
             f"No drug or disease of {reference.name} has an edge under the profile "
             f"{graph.profile.name}. Run `kgsparql inspect` to see which profile fits the graph."
         )
-    return TrainingSet(hoods, pairs, _with(reference.dropped, steps))
+    return TrainingSet(subgraph, pairs, _with(reference.dropped, steps))
 
 
 def train(
@@ -122,24 +122,24 @@ def train(
     data = gather(graph, known, depth=method.ancestor_depth)
     left_out = _left_out(data.pairs, known.pairs, settings.without, graph)
     pairs = data.pairs[~left_out].reset_index(drop=True)
-    paths, ends = Paths(data.hoods), (pairs["drug"].tolist(), pairs["disease"].tolist())
+    paths, ends = Paths(data.subgraph), (pairs["drug"].tolist(), pairs["disease"].tolist())
     values = paths.pair_counts(*ends)
     steps = {"left out on request": int(left_out.sum())}
     if is_paper:
         report_untyped(paths.untyped(*ends))
-    connected = method.connected(data.hoods, pairs)
+    connected = method.connected(data.subgraph, pairs)
     steps["unconnected"] = int((~connected).sum())
     pairs, values = pairs[connected].reset_index(drop=True), values[connected]
 
     record = _record(known, pairs, values, _with(data.dropped, steps), settings, is_paper)
     record = replace(record, graph=graph.title, profile=graph.profile.name)
-    checksum = _checksum(method, settings, known.sha256, pairs, data.hoods)
+    checksum = _checksum(method, settings, known.sha256, pairs, data.subgraph)
 
     def fit() -> Scorer:
         log.info("Training the %s method.", method.method)
         if is_paper:
             return _fit_paper(values, pairs, settings)
-        return method.fit(data.hoods, pairs, seed=settings.seed)
+        return method.fit(data.subgraph, pairs, seed=settings.seed)
 
     return model_cache.reuse(checksum, record, known.outcomes, fit)
 
@@ -242,11 +242,11 @@ def _checksum(
     settings: Settings,
     reference: str,
     pairs: pd.DataFrame,
-    hoods: Neighbourhoods | None,
+    subgraph: Neighbourhoods | None,
 ) -> str:
     facts: list[object] = [method.method, settings.seed, to_recipe(settings.classifier), reference]
     facts += [
         pairs[["drug", "disease", "approved"]].to_numpy().tolist(),
-        hoods and hoods.checksum(),
+        subgraph and subgraph.checksum(),
     ]
     return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -28,7 +28,7 @@ class Content(Protocol):
 
 
 @dataclass(frozen=True)
-class Delivery:
+class Upload:
     """A source's description and statements, ready to be added."""
 
     source: Source
@@ -94,11 +94,11 @@ class Change:
     def _size(self) -> int:
         return sum(source.triples or 0 for source in self.sources.values())
 
-    def add(self, delivery: Delivery) -> Source:
+    def add(self, upload: Upload) -> Source:
         """Add a source. Where it names a graph that is there already, the two share it."""
-        source, before = delivery.source, self._graphs()
+        source, before = upload.source, self._graphs()
         shared = before & {source.iri}
-        for content in delivery.contents:
+        for content in upload.contents:
             if before:
                 shared |= before & content.graph_names()
             content.add_to(self._draft.store, ox.NamedNode(source.iri))

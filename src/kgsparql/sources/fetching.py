@@ -12,7 +12,7 @@ from kgsparql.sources.catalogue.downloads import download
 from kgsparql.sources.catalogue.entries import Entry, entries
 from kgsparql.sources.catalogue.joining import join
 from kgsparql.sources.catalogue.paper import copy_download, write_paper
-from kgsparql.sources.changes import Delivery, changing, source_iri
+from kgsparql.sources.changes import Upload, changing, source_iri
 from kgsparql.sources.facts import Fact, Facts
 from kgsparql.sources.loading import put, store_path
 
@@ -64,11 +64,11 @@ def _build(datasets: Sequence[str], folder: Path, commercial: bool) -> list[Sour
                 f"The store has a source of your own named {min(taken)}, which this would "
                 "replace. Remove it and load it under another name, or fetch into another store."
             )
-        deliveries = [new for group in chosen.values() for new in _deliveries(group)]
-        return put(change, deliveries, remove=barred & fetched)
+        uploads = [new for group in chosen.values() for new in _uploads(group)]
+        return put(change, uploads, remove=barred & fetched)
 
 
-def _deliveries(group: Sequence[Entry]) -> Iterator[Delivery]:
+def _uploads(group: Sequence[Entry]) -> Iterator[Upload]:
     files = {r.file: download(r.file).retrieve() for entry in group for r in entry.recipes}
     facts: dict[str, list[Fact]] = {}
     with progress.bar("Reading the sources", len(group), " sources") as bar:
@@ -80,13 +80,13 @@ def _deliveries(group: Sequence[Entry]) -> Iterator[Delivery]:
     for entry in group:
         used = dict.fromkeys(recipe.file for recipe in entry.recipes)
         source = _source(entry.name, entry.licence, entry.citation, used)
-        yield Delivery(source, [Facts(joined[entry.name])])
+        yield Upload(source, [Facts(joined[entry.name])])
     if group[0].dataset == "open-graph":
         citation = (
             "Types, initials, parents by name and names of predicates, assigned by kgsparql's rules"
         )
         source = _source(_RULES, "those of the other sources", citation, files)
-        yield Delivery(source, [Facts(added)])
+        yield Upload(source, [Facts(added)])
 
 
 def _source(name: str, licence: str, citation: str, files: Iterable[str]) -> Source:

@@ -10,7 +10,7 @@ from kgsparql.errors import InputError, UsageError
 from kgsparql.files import StrPath, data_home, sha256
 from kgsparql.graph import store_folder
 from kgsparql.graph.source_list import Source
-from kgsparql.sources.changes import Change, Delivery, changing, held_sources, source_iri
+from kgsparql.sources.changes import Change, Upload, changing, held_sources, source_iri
 from kgsparql.sources.formats import recognise, uncompressed
 
 Files = StrPath | Iterable[StrPath]
@@ -36,11 +36,11 @@ def load(
     if source is not None and not source.strip():
         raise UsageError("A source's name can't be empty.")
     groups = {source.strip(): paths} if source else {n: [p] for n, p in _names(paths).items()}
-    deliveries = [_delivery(name, group, skip_invalid) for name, group in groups.items()]
+    uploads = [_upload(name, group, skip_invalid) for name, group in groups.items()]
     with changing(store_path(store)) as change:
         if source is None:
-            deliveries = [_as_known(delivery, change.sources) for delivery in deliveries]
-        return put(change, deliveries)
+            uploads = [_as_known(upload, change.sources) for upload in uploads]
+        return put(change, uploads)
 
 
 def load_into(store: ox.Store, files: Files) -> None:
@@ -71,20 +71,18 @@ def remove_sources(names: str | Iterable[str], store: StrPath | None = None) -> 
         put(change, [], remove=wanted)
 
 
-def put(
-    change: Change, deliveries: Sequence[Delivery], *, remove: Collection[str] = ()
-) -> list[Source]:
+def put(change: Change, uploads: Sequence[Upload], *, remove: Collection[str] = ()) -> list[Source]:
     """Add sources in place of their earlier versions, and remove others."""
-    names = {*remove, *(delivery.source.name for delivery in deliveries)} & set(change.sources)
+    names = {*remove, *(upload.source.name for upload in uploads)} & set(change.sources)
     # A graph doesn't know which source gave which triple, so those who share it are read again.
-    sharers: list[Delivery] = []
+    sharers: list[Upload] = []
     while sharer := _next_sharer(change.sources, names):
         sharers.append(_read_again(sharer))
         names.add(sharer.name)
     change.remove(names)
-    for delivery in sharers:
-        change.add(delivery)
-    return [change.add(delivery) for delivery in deliveries]
+    for upload in sharers:
+        change.add(upload)
+    return [change.add(upload) for upload in uploads]
 
 
 def _next_sharer(sources: dict[str, Source], names: set[str]) -> Source | None:
@@ -93,14 +91,14 @@ def _next_sharer(sources: dict[str, Source], names: set[str]) -> Source | None:
     return next((source for source in others if not graphs.isdisjoint(source.graphs)), None)
 
 
-def _read_again(source: Source) -> Delivery:
+def _read_again(source: Source) -> Upload:
     paths = [Path(unquote(urlsplit(origin).path)) for origin in source.origins]
     if not paths or tuple(sha256(path) for path in paths if path.is_file()) != source.checksums:
         raise InputError(
             f"This would also empty a graph shared with the source {source.name}, whose files "
             "are no longer as they were loaded. Load or remove both sources in one command."
         )
-    return Delivery(source, [recognise(path, skip_invalid=True) for path in paths])
+    return Upload(source, [recognise(path, skip_invalid=True) for path in paths])
 
 
 def _paths(files: Files) -> list[Path]:
@@ -128,20 +126,20 @@ def _names(paths: Sequence[Path]) -> dict[str, Path]:
     return names
 
 
-def _delivery(name: str, paths: Sequence[Path], skip_invalid: bool) -> Delivery:
+def _upload(name: str, paths: Sequence[Path], skip_invalid: bool) -> Upload:
     contents = [recognise(path, skip_invalid=skip_invalid) for path in paths]
     origins = tuple(path.resolve().as_uri() for path in paths)
     checksums = tuple(map(sha256, paths))
-    return Delivery(Source(source_iri(name), name, origins=origins, checksums=checksums), contents)
+    return Upload(Source(source_iri(name), name, origins=origins, checksums=checksums), contents)
 
 
-def _as_known(delivery: Delivery, held: dict[str, Source]) -> Delivery:
+def _as_known(upload: Upload, held: dict[str, Source]) -> Upload:
     """A file that got no name replaces what it gave before, and nothing else."""
-    new = delivery.source
+    new = upload.source
     for old in held.values():
         if old.origins == new.origins:
             renamed = Source(old.iri, old.name, origins=new.origins, checksums=new.checksums)
-            return Delivery(renamed, delivery.contents)
+            return Upload(renamed, upload.contents)
         if new.origins[0] in old.origins:
             raise InputError(
                 f"{new.origins[0]} is one of several files of the source {old.name}. "
@@ -153,4 +151,4 @@ def _as_known(delivery: Delivery, held: dict[str, Source]) -> Delivery:
             f"{', '.join(held[new.name].origins)}. Pass --source {new.name} to replace it, "
             "or --source with a new name to keep both."
         )
-    return delivery
+    return upload

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from kgsparql.graph.neighbourhoods import Neighbourhoods
-from kgsparql.methods.precedent.links import Links
-from kgsparql.methods.precedent.matrices import (
+from kgsparql.methods.matrices import (
     Floats,
     Matrix,
-    marks,
-    marks_from_state,
-    marks_state,
+    indicator,
+    indicator_from_state,
+    indicator_state,
     ordered,
 )
-from kgsparql.methods.precedent.similarity import Similarity
+from kgsparql.methods.precedent.adjacency import Adjacency
 from kgsparql.methods.scorer import State
+from kgsparql.methods.similarity import Similarity
 
 # An end's edges are told apart by the commonest predicates; all others count as one.
 PREDICATES = 4
@@ -28,10 +28,14 @@ _NAMES = ("concepts", "drugs", "diseases", "drug_predicates", "disease_predicate
 _COUNTS = ("degrees", "sizes", "failures")
 
 
-def disease_views(links: Links, diseases: Sequence[str]) -> list[Matrix]:
+def disease_views(adjacency: Adjacency, diseases: Sequence[str]) -> list[Matrix]:
     """A disease is seen through its lineage, through that and its neighbours, and by its name."""
-    lineage = links.lineage(diseases)
-    return [lineage, ordered((lineage + links.neighbours(diseases)).sign()), links.words(diseases)]
+    lineage = adjacency.lineage(diseases)
+    return [
+        lineage,
+        ordered((lineage + adjacency.neighbours(diseases)).sign()),
+        adjacency.words(diseases),
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,45 +60,45 @@ class Cases:
     similar_diseases: Similarity
 
     @classmethod
-    def of(cls, hoods: Neighbourhoods, pairs: pd.DataFrame) -> Self:
+    def of(cls, subgraph: Neighbourhoods, pairs: pd.DataFrame) -> Self:
         """From pairs with the columns ``drug``, ``disease`` and ``approved``."""
         drugs, diseases = (sorted(set(pairs[end])) for end in ("drug", "disease"))
-        links = Links(hoods, drugs, diseases, pd.Index([], dtype=str))
-        predicates = links.commonest_predicates(drugs, PREDICATES)
+        adjacency = Adjacency(subgraph, drugs, diseases, pd.Index([], dtype=str))
+        predicates = adjacency.commonest_predicates(drugs, PREDICATES)
 
         def outcomes(rows: pd.DataFrame) -> Matrix:
             places = pd.Index(diseases).get_indexer(pd.Index(rows["disease"]))
             columns = pd.Index(drugs).get_indexer(pd.Index(rows["drug"]))
-            return marks(places, columns, (len(diseases), len(drugs)))
+            return indicator(places, columns, (len(diseases), len(drugs)))
 
         approved = outcomes(pairs[pairs["approved"].astype(bool)])
         sizes = outcomes(pairs).sum(axis=1)
         # Without any names, the last view would only water the others down.
-        views = [view for view in disease_views(links, diseases) if view.nnz]
+        views = [view for view in disease_views(adjacency, diseases) if view.nnz]
         return cls(
-            concepts=links.concepts,
+            concepts=adjacency.concepts,
             drugs=pd.Index(drugs),
             diseases=pd.Index(diseases),
             drug_predicates=pd.Index(predicates),
-            disease_predicates=pd.Index(links.commonest_predicates(diseases, PREDICATES)),
+            disease_predicates=pd.Index(adjacency.commonest_predicates(diseases, PREDICATES)),
             approved=approved,
             terminated=ordered(outcomes(pairs) - approved),
-            degrees=links.neighbours([*drugs, *diseases]).sum(axis=0),
+            degrees=adjacency.neighbours([*drugs, *diseases]).sum(axis=0),
             sizes=sizes,
             failures=1 - approved.sum(axis=1) / sizes,
-            similar_drugs=Similarity(links.by_predicate(drugs, predicates), DRUG_NEIGHBOURS),
+            similar_drugs=Similarity(adjacency.by_predicate(drugs, predicates), DRUG_NEIGHBOURS),
             similar_diseases=Similarity(views, DISEASE_NEIGHBOURS),
         )
 
     def state(self) -> State:
-        """Names, marks and counts; every weight follows from them."""
+        """Names, indicator and counts; every weight follows from them."""
         return {
             **{name: getattr(self, name).tolist() for name in _NAMES},
-            "approved": marks_state(self.approved),
-            "terminated": marks_state(self.terminated),
+            "approved": indicator_state(self.approved),
+            "terminated": indicator_state(self.terminated),
             **{name: getattr(self, name) for name in _COUNTS},
-            "drug_views": [marks_state(view) for view in self.similar_drugs.views],
-            "disease_views": [marks_state(view) for view in self.similar_diseases.views],
+            "drug_views": [indicator_state(view) for view in self.similar_drugs.views],
+            "disease_views": [indicator_state(view) for view in self.similar_diseases.views],
         }
 
     @classmethod
@@ -115,7 +119,7 @@ class Cases:
             raise ValueError("a view of the drugs or diseases is missing")
 
         def views(name: str, size: int) -> list[Matrix]:
-            return [marks_from_state(view, (size, len(concepts))) for view in state[name]]
+            return [indicator_from_state(view, (size, len(concepts))) for view in state[name]]
 
         return cls(
             concepts=concepts,
@@ -123,8 +127,8 @@ class Cases:
             diseases=diseases,
             drug_predicates=predicates,
             disease_predicates=disease_predicates,
-            approved=marks_from_state(state["approved"], (len(diseases), len(drugs))),
-            terminated=marks_from_state(state["terminated"], (len(diseases), len(drugs))),
+            approved=indicator_from_state(state["approved"], (len(diseases), len(drugs))),
+            terminated=indicator_from_state(state["terminated"], (len(diseases), len(drugs))),
             degrees=degrees,
             sizes=sizes,
             failures=failures,

@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
+from kgsparql.methods.matrices import Floats, row_sums
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.features import steps
-from kgsparql.methods.precedent.matrices import Floats, row_sums
 from kgsparql.methods.scorer import State
 
 _AVERAGE, _MOST = 1.2, 5.0

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit, logit
 
-from kgsparql.methods.estimators import Fitted
+from kgsparql.methods.estimators import FittedClassifier
+from kgsparql.methods.matrices import Floats
+from kgsparql.methods.precedent.adjacency import Adjacency
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.emphasis import Emphasis
 from kgsparql.methods.precedent.features import Pairs, support
-from kgsparql.methods.precedent.links import Links
-from kgsparql.methods.precedent.matrices import Floats
 from kgsparql.methods.precedent.routes import Diseases, Drugs, routes
 from kgsparql.methods.scorer import State
 
@@ -48,13 +48,13 @@ def chunks(cases: Cases, diseases: int, drugs: int, pairs: int) -> Iterator[slic
 
 
 def draw_examples(
-    cases: Cases, links: Links, randoms: Sequence[np.random.Generator]
+    cases: Cases, adjacency: Adjacency, randoms: Sequence[np.random.Generator]
 ) -> list[Examples]:
     """For each generator, every disease of the reference set as if it were unseen."""
-    names, drugs = cases.diseases.tolist(), Drugs(cases, links, cases.drugs.tolist())
+    names, drugs = cases.diseases.tolist(), Drugs(cases, adjacency, cases.drugs.tolist())
     parts = []
     for chunk in chunks(cases, len(names), len(cases.drugs), _PAIRS_DRAWN_FROM_AT_ONCE):
-        diseases = Diseases(cases, links, names[chunk])
+        diseases = Diseases(cases, adjacency, names[chunk])
         parts.append([_draw(cases, drugs, diseases, chunk, random) for random in randoms])
     return [_joined(drawn) for drawn in zip(*parts, strict=True)]
 
@@ -85,7 +85,7 @@ def _draw(
     return Examples._make([pairs.features(), *labels, diseases.traits.T, pairs.directions()])
 
 
-def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
+def _boost(examples: Examples, rows: Any, seed: int) -> FittedClassifier:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     trees = HistGradientBoostingClassifier(
@@ -98,7 +98,7 @@ def _boost(examples: Examples, rows: Any, seed: int) -> Fitted:
         early_stopping=False,
         random_state=seed,
     )
-    return Fitted.fit(
+    return FittedClassifier.fit(
         trees, examples.features[rows], examples.approved[rows], examples.weight[rows]
     )
 
@@ -110,8 +110,8 @@ class Member:
     A reference set of approvals alone gives no ``outcome``.
     """
 
-    relevance: Fitted
-    outcome: Fitted | None
+    relevance: FittedClassifier
+    outcome: FittedClassifier | None
     emphasis: Emphasis
 
     @classmethod
@@ -133,9 +133,11 @@ class Member:
     @classmethod
     def from_state(cls, state: State) -> Self:
         """The inverse of :meth:`state`."""
-        outcome = None if state["outcome"] is None else Fitted.from_state(state["outcome"])
+        outcome = (
+            None if state["outcome"] is None else FittedClassifier.from_state(state["outcome"])
+        )
         emphasis = Emphasis.from_state(state["emphasis"])
-        return cls(Fitted.from_state(state["relevance"]), outcome, emphasis)
+        return cls(FittedClassifier.from_state(state["relevance"]), outcome, emphasis)
 
 
 class Votes:
@@ -153,7 +155,7 @@ class Votes:
         self.score: Floats = total / power.clip(min=1)
 
 
-def _log_odds(model: Fitted | None, rows: NDArray[np.float32]) -> Floats:
+def _log_odds(model: FittedClassifier | None, rows: NDArray[np.float32]) -> Floats:
     if model is None:
         return np.zeros(len(rows))
     return np.asarray(logit(model.probability(rows).clip(1e-12, 1 - 1e-12)))

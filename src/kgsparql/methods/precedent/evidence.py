@@ -6,10 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kgsparql.methods.precedent.cases import Cases
-from kgsparql.methods.precedent.features import Pairs
-from kgsparql.methods.precedent.links import WORD, Links
-from kgsparql.methods.precedent.matrices import (
+from kgsparql.methods.matrices import (
     Floats,
     Matrix,
     dense,
@@ -17,6 +14,9 @@ from kgsparql.methods.precedent.matrices import (
     largest,
     scaled,
 )
+from kgsparql.methods.precedent.adjacency import WORD, Adjacency
+from kgsparql.methods.precedent.cases import Cases
+from kgsparql.methods.precedent.features import Pairs
 from kgsparql.methods.precedent.routes import Diseases, Drugs, Kind, Route
 from kgsparql.methods.scorer import Evidence, Precedent
 
@@ -81,7 +81,7 @@ class Describer:
     """Names the pieces found for one disease, and looks up the graph's statements of them."""
 
     cases: Cases
-    links: Links
+    adjacency: Adjacency
     drugs: Drugs
     disease: Diseases
 
@@ -90,7 +90,7 @@ class Describer:
     ) -> list[list[Evidence]]:
         """The evidence for each drug, in the order of the pieces."""
         precedents = self._precedents(pieces[pieces["kind"] == Kind.PRECEDENT])
-        concepts = self.links.concepts.tolist()
+        concepts = self.adjacency.concepts.tolist()
         drafts = []
         columns = (pieces[key].tolist() for key in ("drug", "kind", "row", "fall"))
         for piece, drug, kind, row, fall in zip(pieces.index, *columns, strict=True):
@@ -106,7 +106,7 @@ class Describer:
                 steps = [(disease, drugs[drug])]
             drafts.append((drug, fall, via, steps, precedent))
 
-        edges = self.links.statements(step for draft in drafts for step in draft[3])
+        edges = self.adjacency.statements(step for draft in drafts for step in draft[3])
         found: list[list[Evidence]] = [[] for _ in drugs]
         for drug, fall, via, steps, precedent in drafts:
             stated = dict.fromkeys(edge for step in steps for edge in edges.get(step, ()))

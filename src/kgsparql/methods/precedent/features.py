@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kgsparql.methods.precedent.matrices import Floats, Indices
+from kgsparql.methods.matrices import Floats, Indices
 from kgsparql.methods.precedent.routes import Diseases, Drugs, Route
 
 # Far below any real term, and far above what rounding leaves when the last one is subtracted.

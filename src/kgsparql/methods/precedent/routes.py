@@ -12,21 +12,21 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kgsparql.methods.precedent.cases import Cases, disease_views
-from kgsparql.methods.precedent.links import Links
-from kgsparql.methods.precedent.matrices import (
+from kgsparql.methods.matrices import (
     Floats,
     Indices,
     Matrix,
     dense,
     entries,
+    indicator,
     largest,
-    marks,
     masked,
     ordered,
     row_sums,
     scaled,
 )
+from kgsparql.methods.precedent.adjacency import Adjacency
+from kgsparql.methods.precedent.cases import Cases, disease_views
 
 SIMILAR_DRUGS = 20
 SIMILAR_DISEASES = 100
@@ -73,7 +73,7 @@ class Route:
 
 def _own(members: "pd.Index[str]", ends: Sequence[str]) -> Matrix:
     columns = members.get_indexer(pd.Index(ends))
-    return marks(np.flatnonzero(columns >= 0), columns[columns >= 0], (len(ends), len(members)))
+    return indicator(np.flatnonzero(columns >= 0), columns[columns >= 0], (len(ends), len(members)))
 
 
 def _shares(similarity: Matrix, floor: float) -> Matrix:
@@ -90,9 +90,9 @@ def _with_mean(similarities: list[Matrix]) -> list[Matrix]:
 class Drugs:
     """All that is known of some drugs before a disease is named."""
 
-    def __init__(self, cases: Cases, links: Links, drugs: Sequence[str]) -> None:
-        views = links.by_predicate(drugs, cases.drug_predicates.tolist())
-        self.selves = links.selves(drugs)
+    def __init__(self, cases: Cases, adjacency: Adjacency, drugs: Sequence[str]) -> None:
+        views = adjacency.by_predicate(drugs, cases.drug_predicates.tolist())
+        self.selves = adjacency.selves(drugs)
         self.neighbours = ordered(sum(views[1:], views[0]).sign())
         self.traits = np.array([row_sums(view) for view in views])
         self.vectors = cases.similar_drugs.vectors(views)
@@ -129,15 +129,15 @@ class Diseases:
     A disease's own outcomes are the answer, so it never draws on them.
     """
 
-    def __init__(self, cases: Cases, links: Links, diseases: Sequence[str]) -> None:
-        self.selves = links.selves(diseases)
-        self.direct = links.direct(diseases)
-        self.neighbours = links.neighbours(diseases)
-        views = disease_views(links, diseases)[: len(cases.similar_diseases.views)]
+    def __init__(self, cases: Cases, adjacency: Adjacency, diseases: Sequence[str]) -> None:
+        self.selves = adjacency.selves(diseases)
+        self.direct = adjacency.direct(diseases)
+        self.neighbours = adjacency.neighbours(diseases)
+        views = disease_views(adjacency, diseases)[: len(cases.similar_diseases.views)]
         self.has_edges = row_sums((views[1] + self.direct).sign()) > 1
         self.vectors = cases.similar_diseases.vectors(views)
 
-        by_predicate = links.by_predicate(diseases, cases.disease_predicates.tolist())
+        by_predicate = adjacency.by_predicate(diseases, cases.disease_predicates.tolist())
         self._sizes = [row_sums(view) for view in (*views, *by_predicate)]
         # Its name is all that ties a disease to its kin where the hierarchy leaves it out. Where
         # that places both, it knows better: diabetes insipidus is no diabetes mellitus.

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from kgsparql.errors import InputError
+from kgsparql.graph.needs import Needs
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, EDGE_COLUMNS, Neighbourhoods
+from kgsparql.methods.matrices import Floats
+from kgsparql.methods.plain_pool import PlainPool
 from kgsparql.methods.precedent import ensemble, evidence
+from kgsparql.methods.precedent.adjacency import ANCESTOR_DEPTH, Adjacency
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.ensemble import Member, Votes, pooled
 from kgsparql.methods.precedent.features import Pairs
-from kgsparql.methods.precedent.links import ANCESTOR_DEPTH, Links
-from kgsparql.methods.precedent.matrices import Floats
 from kgsparql.methods.precedent.routes import Diseases, Drugs, comparable, routes
 from kgsparql.methods.scorer import THIN_SHARE, Evidence, Scores, State
 from kgsparql.progress import bar
@@ -30,6 +32,8 @@ class PrecedentScorer:
     """Boosted trees on a pair's precedents and paths. No treatment edge reaches them."""
 
     method: ClassVar[str] = "precedent"
+    needs: ClassVar[Needs] = Needs(ancestors=ANCESTOR_DEPTH)
+    statuses: ClassVar[tuple[str, ...]] = ("Approved", "Terminated")
     ancestor_depth: ClassVar[int] = ANCESTOR_DEPTH
     uses_types: ClassVar[bool] = False
     meanings: ClassVar[Mapping[str, str]] = {
@@ -54,48 +58,56 @@ class PrecedentScorer:
         return [*self.cases.drugs, *self.cases.diseases]
 
     @classmethod
-    def connected(cls, hoods: Neighbourhoods, pairs: pd.DataFrame) -> NDArray[np.bool_]:
+    def connected(cls, subgraph: Neighbourhoods, pairs: pd.DataFrame) -> NDArray[np.bool_]:
         """The pairs whose ends each have an edge that doesn't restate an answer.
 
         Otherwise loading treatment edges would bring in pairs, and so change the scores.
         """
-        described = set(hoods.without(*ANSWER_ROLES).edges["concept"].unique())
+        described = set(subgraph.without(*ANSWER_ROLES).edges["concept"].unique())
         return (pairs["drug"].isin(described) & pairs["disease"].isin(described)).to_numpy()
 
     @classmethod
-    def fit(cls, hoods: Neighbourhoods, pairs: pd.DataFrame, *, seed: int) -> Self:
+    def fit(cls, subgraph: Neighbourhoods, pairs: pd.DataFrame, *, seed: int) -> Self:
         """Learn from pairs with the columns ``drug``, ``disease`` (IRIs) and ``approved``."""
         import sklearn.ensemble  # noqa: F401 (a thread pool can be limited only once it is loaded)
         from threadpoolctl import threadpool_limits
 
-        pairs = pairs[cls.connected(hoods, pairs)]
+        pairs = pairs[cls.connected(subgraph, pairs)]
         approvals = len(pairs[pairs["approved"]].drop_duplicates(["drug", "disease"]))
         if approvals in (0, pairs["drug"].nunique() * pairs["disease"].nunique()):
             raise InputError(
                 "There is nothing to learn from: the reference set needs an Approved pair, and a "
                 "drug that isn't approved for every disease. Add pairs whose ends are in the graph."
             )
-        cases = Cases.of(hoods, pairs)
-        links = Links(hoods, cases.drugs.tolist(), cases.diseases.tolist(), cases.concepts)
+        cases = Cases.of(subgraph, pairs)
+        adjacency = Adjacency(
+            subgraph, cases.drugs.tolist(), cases.diseases.tolist(), cases.concepts
+        )
         randoms = np.random.default_rng(seed).spawn(ensemble.MEMBERS)
         members = []
         # On one thread the sums are taken in one order, on any machine.
         with threadpool_limits(1), bar("Training", ensemble.MEMBERS, "model") as progress:
-            drawn = ensemble.draw_examples(cases, links, randoms)
+            drawn = ensemble.draw_examples(cases, adjacency, randoms)
             for random, examples in zip(randoms, drawn, strict=True):
                 members.append(Member.fit(cases, examples, int(random.integers(2**31))))
                 progress.update()
         return cls(cases, members)
 
-    def score(self, hoods: Neighbourhoods, drugs: Sequence[str], diseases: Sequence[str]) -> Scores:
+    def prepare(self, subgraph: Neighbourhoods, drugs: Sequence[str]) -> "PlainPool":
+        """The drugs' edges, kept to be read beside each disease's."""
+        return PlainPool(self, subgraph, drugs)
+
+    def score(
+        self, subgraph: Neighbourhoods, drugs: Sequence[str], diseases: Sequence[str]
+    ) -> Scores:
         """Score every drug for every disease."""
-        links = Links(hoods, drugs, diseases, self.cases.concepts)
-        drug_side = Drugs(self.cases, links, drugs)
+        adjacency = Adjacency(subgraph, drugs, diseases, self.cases.concepts)
+        drug_side = Drugs(self.cases, adjacency, drugs)
         shape = len(diseases), len(drugs)
         score, relevance, outcome, share = np.full((4, *shape), np.nan)
         replicates = np.full((len(self.members), *shape), np.nan, dtype=np.float32)
         for chunk in ensemble.chunks(self.cases, *shape, ensemble.PAIRS_SCORED_AT_ONCE):
-            disease_side = Diseases(self.cases, links, diseases[chunk])
+            disease_side = Diseases(self.cases, adjacency, diseases[chunk])
             pairs = Pairs.of(routes(self.cases, drug_side, disease_side), drug_side, disease_side)
             scored = comparable(drug_side, disease_side)
             scored &= pairs.has_evidence().reshape(scored.shape)
@@ -121,23 +133,26 @@ class PrecedentScorer:
         return np.where(pairs.has_evidence(), pooled(Votes(self.members, pairs).score), np.nan)
 
     def explain(
-        self, hoods: Neighbourhoods, drugs: Sequence[str], disease: str, limit: int
+        self, subgraph: Neighbourhoods, drugs: Sequence[str], disease: str, limit: int
     ) -> list[list[Evidence]]:
         """For each drug, up to ``limit`` pieces of evidence. A negative fall counts against it."""
         if not (limit and drugs):
             return [[] for _ in drugs]
-        links, sides = self.sides(hoods, drugs, disease)
+        adjacency, sides = self.sides(subgraph, drugs, disease)
         found = routes(self.cases, *sides)
         pieces = evidence.weigh(found, Pairs.of(found, *sides), self.score_pairs, limit)
         pieces = pieces[comparable(*sides)[0, pieces["drug"]]]
-        return evidence.Describer(self.cases, links, *sides).describe(pieces, drugs, disease)
+        return evidence.Describer(self.cases, adjacency, *sides).describe(pieces, drugs, disease)
 
     def sides(
-        self, hoods: Neighbourhoods, drugs: Sequence[str], disease: str
-    ) -> tuple[Links, tuple[Drugs, Diseases]]:
+        self, subgraph: Neighbourhoods, drugs: Sequence[str], disease: str
+    ) -> tuple[Adjacency, tuple[Drugs, Diseases]]:
         """What is known of some drugs, and of one disease."""
-        links = Links(hoods, drugs, [disease], self.cases.concepts)
-        return links, (Drugs(self.cases, links, drugs), Diseases(self.cases, links, [disease]))
+        adjacency = Adjacency(subgraph, drugs, [disease], self.cases.concepts)
+        return adjacency, (
+            Drugs(self.cases, adjacency, drugs),
+            Diseases(self.cases, adjacency, [disease]),
+        )
 
     def state(self) -> State:
         """The reference set's cases, and the trees."""

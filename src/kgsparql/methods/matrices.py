@@ -13,7 +13,7 @@ Indices = NDArray[np.intp]
 Matrix: TypeAlias = sparse.csr_array
 
 
-def marks(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Matrix:
+def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Matrix:
     """A 1 at each of these places."""
     places = np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32)
     return Matrix((np.ones(len(places[0])), places), shape=shape).sign()
@@ -71,14 +71,14 @@ def largest(matrix: Matrix, limit: int) -> Matrix:
     return ordered(kept)
 
 
-def marks_state(matrix: Matrix) -> State:
-    """Where a matrix of :func:`marks` has them."""
+def indicator_state(matrix: Matrix) -> State:
+    """Where a matrix of :func:`indicator` has them."""
     return {"starts": matrix.indptr, "columns": matrix.indices}
 
 
-def marks_from_state(state: State, shape: tuple[int, int]) -> Matrix:
-    """The inverse of :func:`marks_state`. Raises ValueError for a place outside the shape."""
+def indicator_from_state(state: State, shape: tuple[int, int]) -> Matrix:
+    """The inverse of :func:`indicator_state`. Raises ValueError for a place outside the shape."""
     counts = np.diff(state["starts"])
     if counts.shape != shape[:1] or counts.min() < 0 or counts.sum() != len(state["columns"]):
         raise ValueError("a matrix has the wrong number of rows or entries")
-    return marks(np.repeat(np.arange(shape[0]), counts), state["columns"], shape)
+    return indicator(np.repeat(np.arange(shape[0]), counts), state["columns"], shape)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from kgsparql.methods.precedent.matrices import Indices, Matrix, largest, ordered, row_sums, scaled
+from kgsparql.methods.matrices import Indices, Matrix, largest, ordered, row_sums, scaled
 
 
 class Similarity:

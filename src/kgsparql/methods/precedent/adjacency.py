@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods, Role
-from kgsparql.methods.precedent.matrices import Indices, Matrix, marks, ordered, scaled
+from kgsparql.methods.matrices import Indices, Matrix, indicator, ordered, scaled
 from kgsparql.methods.scorer import Edge
 from kgsparql.methods.statements import Step, statements
 
@@ -17,7 +17,7 @@ ANCESTOR_DEPTH = 4
 WORD = '"'
 
 
-class Links:
+class Adjacency:
     """The usable edges of some drugs and diseases.
 
     ``concepts`` names the columns: the ``known`` ones, then the others in alphabetical order. So
@@ -27,44 +27,44 @@ class Links:
 
     def __init__(
         self,
-        hoods: Neighbourhoods,
+        subgraph: Neighbourhoods,
         drugs: Sequence[str],
         diseases: Sequence[str],
         known: "pd.Index[str]",
     ) -> None:
-        self.hoods = hoods
+        self.subgraph = subgraph
         self._ancestors = {disease: self._above(disease) for disease in diseases}
-        self._words = {disease: {WORD + w for w in hoods.words(disease)} for disease in diseases}
+        self._words = {disease: {WORD + w for w in subgraph.words(disease)} for disease in diseases}
         # Some edges restate the answers, and a negated one says that there is no link.
-        ignored = hoods.has_role(*ANSWER_ROLES, Role.NEGATED)
-        usable = np.flatnonzero(hoods.edges["concept"].isin({*drugs, *diseases}) & ~ignored)
-        ends, neighbours = (hoods.edges[end].cat for end in ("concept", "neighbour"))
+        ignored = subgraph.has_role(*ANSWER_ROLES, Role.NEGATED)
+        usable = np.flatnonzero(subgraph.edges["concept"].isin({*drugs, *diseases}) & ~ignored)
+        ends, neighbours = (subgraph.edges[end].cat for end in ("concept", "neighbour"))
         # The spare last row is the empty neighbourhood, which index -1 selects.
-        shape = len(ends.categories) + 1, len(hoods.edges)
-        self._edges_of = marks(ends.codes.to_numpy()[usable], usable, shape)
+        shape = len(ends.categories) + 1, len(subgraph.edges)
+        self._edges_of = indicator(ends.codes.to_numpy()[usable], usable, shape)
 
-        used = hoods.neighbours[np.flatnonzero(np.bincount(neighbours.codes.to_numpy()[usable]))]
+        used = subgraph.neighbours[np.flatnonzero(np.bincount(neighbours.codes.to_numpy()[usable]))]
         others = {*drugs, *diseases}.union(*self._ancestors.values(), *self._words.values())
         present = used.astype(str).append(pd.Index(list(others), dtype=str))
         self.concepts = known.append(present[known.get_indexer(present) < 0].unique().sort_values())
-        self._column = self.concepts.get_indexer(hoods.neighbours)[neighbours.codes]
-        self._open = np.where(self.concepts.isin(hoods.blocked), 0.0, 1.0)
+        self._column = self.concepts.get_indexer(subgraph.neighbours)[neighbours.codes]
+        self._open = np.where(self.concepts.isin(subgraph.blocked), 0.0, 1.0)
 
     def statements(self, steps: Iterable[Step]) -> dict[Step, tuple[Edge, ...]]:
         """The usable edges of each step from an end to a neighbour."""
-        usable = replace(self.hoods, edges=self.hoods.edges.take(self._edges_of.indices))
+        usable = replace(self.subgraph, edges=self.subgraph.edges.take(self._edges_of.indices))
         return statements(usable, steps)
 
     def _above(self, disease: str) -> set[str]:
         found, level = set[str](), {disease}
         for _ in range(ANCESTOR_DEPTH):
-            level = {p for concept in level for p in self.hoods.parents.get(concept, ())} - found
+            level = {p for concept in level for p in self.subgraph.parents.get(concept, ())} - found
             found |= level
         return found - {disease}
 
     def _edges(self, ends: Sequence[str]) -> tuple[Indices, Indices]:
         """For each usable edge of these ends, the positions of its end and of itself."""
-        rows = self.hoods.edges["concept"].cat.categories.get_indexer(pd.Index(ends))
+        rows = self.subgraph.edges["concept"].cat.categories.get_indexer(pd.Index(ends))
         found = self._edges_of[rows].tocoo()
         return found.row, found.col
 
@@ -73,12 +73,12 @@ class Links:
         rows, edges = self._edges(ends)
         shape = len(ends), len(self.concepts)
         selections = (np.broadcast_to(mask, self._column.shape)[edges] for mask in masks)
-        return [marks(rows[kept], self._column[edges[kept]], shape) for kept in selections]
+        return [indicator(rows[kept], self._column[edges[kept]], shape) for kept in selections]
 
     def selves(self, ends: Sequence[str]) -> Matrix:
         """Each end's own column."""
         columns = self.concepts.get_indexer(pd.Index(ends))
-        return marks(np.arange(len(ends)), columns, (len(ends), len(self.concepts)))
+        return indicator(np.arange(len(ends)), columns, (len(ends), len(self.concepts)))
 
     def neighbours(self, ends: Sequence[str]) -> Matrix:
         """The neighbours of each end that may serve as intermediates."""
@@ -86,14 +86,14 @@ class Links:
 
     def by_predicate(self, ends: Sequence[str], predicates: Sequence[str]) -> list[Matrix]:
         """The same, for each of these predicates, then for all others together."""
-        column = self.hoods.edges["predicate"].cat
+        column = self.subgraph.edges["predicate"].cat
         view = pd.Index(predicates).get_indexer(column.categories).astype(np.int8)[column.codes]
         parts = self._adjacency(ends, *(view == n for n in (*range(len(predicates)), -1)))
         return [scaled(part, columns=self._open) for part in parts]
 
     def direct(self, diseases: Sequence[str]) -> Matrix:
         """Each disease's neighbours, but for the drugs that only cause it or are unsafe in it."""
-        adverse = self.hoods.has_role(Role.SIDE_EFFECT, Role.CONTRAINDICATION)
+        adverse = self.subgraph.has_role(Role.SIDE_EFFECT, Role.CONTRAINDICATION)
         return self._adjacency(diseases, ~adverse)[0]
 
     def lineage(self, diseases: Sequence[str]) -> Matrix:
@@ -108,10 +108,10 @@ class Links:
     def _listed(self, rows: Sequence[set[str]]) -> Matrix:
         numbers = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
         columns = self.concepts.get_indexer(pd.Index([name for row in rows for name in row]))
-        return marks(numbers, columns, (len(rows), len(self.concepts)))
+        return indicator(numbers, columns, (len(rows), len(self.concepts)))
 
     def commonest_predicates(self, ends: Sequence[str], limit: int) -> list[str]:
         """The predicates that most of these ends have."""
-        uses = self.hoods.edges.iloc[self._edges(ends)[1]][["concept", "predicate"]]
+        uses = self.subgraph.edges.iloc[self._edges(ends)[1]][["concept", "predicate"]]
         counts = uses.drop_duplicates()["predicate"].astype(str).value_counts().sort_index()
         return list(counts.sort_values(ascending=False, kind="stable").index[:limit])

@@ -1,0 +1,85 @@
+"""Fetches what a method needs around some drugs and diseases. The leak guard is here."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from kgsparql.graph import columns
+from kgsparql.graph.needs import Ends, Needs
+from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods, Role, stacked
+
+if TYPE_CHECKING:
+    from kgsparql.graph.knowledge_graph import KnowledgeGraph
+
+Hierarchy = dict[str, tuple[str, ...]]
+
+SUBTYPE_LEVELS = 2
+PHENOTYPE_LEVELS = 3
+
+
+def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
+    """The neighbourhoods of the ends, and whatever else ``needs`` names."""
+    diseases = set(ends.diseases)
+    parents = _levels(graph.parents, diseases, needs.ancestors)
+    asked, children = {*ends.drugs, *diseases}, Hierarchy()
+    if needs.relatives:
+        above = {parent for disease in diseases for parent in parents.get(disease, ())}
+        children = _levels(graph.children, diseases, SUBTYPE_LEVELS)
+        asked = asked.union(above, *children.values())
+        children |= graph.children(above - children.keys())
+    widened = {disease: graph.subtypes(disease) for disease in diseases if ends.subtypes}
+    edges = graph.edges(asked.union(*widened.values()))
+    if widened:
+        edges = _widen(edges, asked, widened)
+
+    roles = graph.roles(edges["predicate"].cat.categories)
+    answers = columns.where(edges["predicate"], lambda p: roles.get(p) in ANSWER_ROLES)
+    treatments = _both_ways(edges[answers], roles)
+    if not needs.answers and answers.any():
+        edges = stacked(edges[~answers])
+    if needs.relatives:
+        is_phenotype = columns.where(edges["predicate"], lambda p: roles.get(p) is Role.PHENOTYPE)
+        phenotypes = set(edges["neighbour"][is_phenotype].unique())
+        parents = _levels(graph.parents, phenotypes, PHENOTYPE_LEVELS) | parents
+    return Neighbourhoods(
+        edges=edges,
+        types=graph.types(asked.union(edges["neighbour"].cat.categories)) if needs.types else {},
+        parents=parents,
+        roles=roles,
+        blocked=ends.blocked,
+        names=graph.names(diseases) if needs.ancestors else {},
+        children=children,
+        background=graph.background() if needs.background and ends.drugs else None,
+        treatments=treatments,
+    )
+
+
+def _levels(step: Callable[[set[str]], Hierarchy], start: Iterable[str], depth: int) -> Hierarchy:
+    """The hierarchy as far as ``depth`` steps from the start."""
+    found = Hierarchy()
+    seen = level = set(start)
+    for _ in range(depth):
+        found |= step(level)
+        level = {other for concept in level for other in found.get(concept, ())} - seen
+        seen = seen | level
+    return found
+
+
+def _both_ways(answers: pd.DataFrame, roles: Mapping[str, Role]) -> frozenset[tuple[str, str]]:
+    rows = answers[columns.where(answers["predicate"], lambda p: roles.get(p) is Role.TREATMENT)]
+    pairs = set(zip(rows["concept"].tolist(), rows["neighbour"].tolist(), strict=True))
+    return frozenset(pairs | {pair[::-1] for pair in pairs})
+
+
+def _widen(
+    edges: pd.DataFrame, concepts: set[str], widened: Mapping[str, Collection[str]]
+) -> pd.DataFrame:
+    """The edges of the concepts, where some take those of others as their own."""
+    parts = [edges[edges["concept"].isin(concepts - widened.keys())]]
+    for concept, others in widened.items():
+        inside = {concept, *others}
+        part = edges[edges["concept"].isin(inside) & ~edges["neighbour"].isin(inside)]
+        merged = columns.rename(part["concept"], dict.fromkeys(others, concept))
+        parts.append(part.assign(concept=merged))
+    return stacked(*parts).drop_duplicates(ignore_index=True)
