@@ -1,12 +1,13 @@
 """The command line. Commands import their work when they run, so that ``--help`` is quick."""
 
 import logging
-import re
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import click
 
+from kgsparql.cli.wording import for_terminal
 from kgsparql.errors import KgsparqlError, UsageError
 
 # Each is the command of that name in the module of that name, in the order of use.
@@ -21,28 +22,25 @@ COMMANDS = (
     "train",
     "evaluate",
     "features",
+    "serve",
+    "snapshot",
     "query",
     "runs",
     "validate",
 )
 
 
-def _plain(message: object) -> str:
-    """Messages quote files and graphs, whose text must not steer the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", str(message))
-
-
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(_plain(record.getMessage()), err=True)
+        click.echo(for_terminal(record.getMessage()), err=True)
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [name for name in COMMANDS if find_spec(f"kgsparql.cli.{name}")]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = getattr(import_module(f"kgsparql.cli.{cmd_name}"), cmd_name)
         return command
@@ -51,14 +49,14 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except UsageError as error:
-            raise click.UsageError(_plain(error)) from error
+            raise click.UsageError(for_terminal(error)) from error
         except KgsparqlError as error:
-            raise click.ClickException(_plain(error)) from error
+            raise click.ClickException(for_terminal(error)) from error
         except BrokenPipeError:
             raise
         except OSError as error:
             advice = "Check the path, its permissions and the free space."
-            raise click.ClickException(_plain(f"{error}. {advice}")) from error
+            raise click.ClickException(for_terminal(f"{error}. {advice}")) from error
         except MemoryError as error:
             advice = "Use --store rather than --graph, or fewer diseases at once."
             raise click.ClickException(f"Out of memory. {advice}") from error

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kgsparql.cli import options
+from kgsparql.cli.graph_options import GraphChoice
 
 if TYPE_CHECKING:
     from kgsparql.concepts.mention import Mention
@@ -38,7 +39,7 @@ class Delivery:
         are_tables = all(extension(path) in STREAMED for path in self.outputs)
         return are_tables and not (self.write_back or self.kendall)
 
-    def check(self, graph: options.GraphChoice, *, by_drug: bool) -> None:
+    def check(self, graph: GraphChoice, *, by_drug: bool) -> None:
         """Refuse what can't be delivered, before any work is done."""
         from kgsparql import output
 

@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from kgsparql.cli import options
-from kgsparql.cli.options import FILE, GraphChoice
+from kgsparql.cli.graph_options import GraphChoice, graph_options
+from kgsparql.cli.options import FILE
 from kgsparql.evaluation.design import SPLIT_NAMES, Design
 from kgsparql.methods import classifiers, registry
 
 
 @click.command()
-@options.graph_options
+@graph_options
 @click.option("--reference", type=FILE, help="Known outcomes: RepoDB, or drug, disease, status.")
 @click.option("--features", type=FILE, help="A feature table, instead of a graph.")
 @click.option("--paper", is_flag=True, help="Rerun the paper. First: kgsparql fetch paper.")

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from kgsparql.cli import options
-from kgsparql.cli.options import GraphChoice, ModelChoice
+from kgsparql.cli.graph_options import GraphChoice, graph_options
+from kgsparql.cli.options import ModelChoice
 
 
 @click.command()
 @click.argument("drug")
 @click.argument("disease")
-@options.graph_options
+@graph_options
 @options.model_options
 @click.option(
     "--evidence",

@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from kgsparql.cli import options
-from kgsparql.cli.options import FILE, GraphChoice
+from kgsparql.cli.graph_options import GraphChoice, graph_options
+from kgsparql.cli.options import FILE
 from kgsparql.methods.registry import PAPER
 
 
 @click.command()
-@options.graph_options
+@graph_options
 @click.option("--pairs", type=FILE, required=True, help="A table of drugs and diseases.")
 @click.option(
     "--method",

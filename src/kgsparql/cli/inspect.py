@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from kgsparql.cli.options import FILE, GraphChoice, graph_options
+from kgsparql.cli.graph_options import GraphChoice, graph_options
+from kgsparql.cli.options import FILE
 
 
 @click.command()

@@ -5,14 +5,15 @@ from pathlib import Path
 import click
 
 from kgsparql.cli import options
-from kgsparql.cli.options import FILE, GraphChoice
+from kgsparql.cli.graph_options import GraphChoice, graph_options
+from kgsparql.cli.options import FILE
 
 _FORMATS = ("table", "csv", "tsv", "json", "xml", "ttl", "nt", "rdf", "jsonld")
 
 
 @click.command()
 @click.argument("name", required=False, metavar="[NAME|FILE]")
-@options.graph_options
+@graph_options
 @click.option(
     "--bind", multiple=True, metavar="NAME=VALUE", help="A parameter. Repeat a name for a list."
 )

@@ -8,13 +8,14 @@ import click
 
 from kgsparql.cli import options
 from kgsparql.cli.delivery import Delivery, delivery_options
-from kgsparql.cli.options import FILE, GraphChoice, ModelChoice
+from kgsparql.cli.graph_options import GraphChoice, graph_options
+from kgsparql.cli.options import FILE, ModelChoice
 
 
 @click.command()
 @click.argument("named", nargs=-1, metavar="[DISEASE]...")
 @click.option("--diseases", type=FILE, help="A list of diseases.")
-@options.graph_options
+@graph_options
 @options.model_options
 @click.option("--candidates", type=FILE, help="The drugs to rank. [default: the reference set's]")
 @click.option("--drug", help="Rank the diseases for this one drug instead.")

@@ -2,7 +2,7 @@
 
 import click
 
-from kgsparql.cli.options import GraphChoice, graph_options
+from kgsparql.cli.graph_options import GraphChoice, graph_options
 
 
 @click.command()

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from kgsparql.cli import options
-from kgsparql.cli.options import FILE, GraphChoice, ModelChoice
+from kgsparql.cli.graph_options import GraphChoice, graph_options
+from kgsparql.cli.options import FILE, ModelChoice
 
 
 @click.command()
-@options.graph_options
+@graph_options
 @options.training_options
 @click.option("--features", type=FILE, help="Train on a feature table instead of a graph.")
 @options.unmapped_option
