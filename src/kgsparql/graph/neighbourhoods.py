@@ -37,6 +37,7 @@ class Role(StrEnum):
     RISK_GENE = "risk_gene"
     LISTED_GENE = "listed_gene"
     PHENOTYPE = "phenotype"
+    INTERACTION = "interaction"
 
 
 # Edges that restate what a model is asked to predict.
@@ -117,6 +118,14 @@ class Neighbourhoods:
     def around(self, concepts: Iterable[str]) -> "Neighbourhoods":
         """The same, with only the edges of these concepts."""
         return replace(self, edges=self.edges[self.edges["concept"].isin(set(concepts))])
+
+    def for_diseases(self, diseases: Iterable[str]) -> "Neighbourhoods":
+        """The same, with only the edges of these diseases and of the relatives fetched for them."""
+        kept = level = set(diseases)
+        above = {parent for disease in kept for parent in self.parents.get(disease, ())}
+        while level := {c for concept in level for c in self.children.get(concept, ())} - kept:
+            kept = kept | level
+        return replace(self.around(kept | above), background=None)
 
     def joined(self, other: "Neighbourhoods") -> "Neighbourhoods":
         """Both together. A concept that has edges in ``other`` has only those."""
