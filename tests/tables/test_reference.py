@@ -106,7 +106,8 @@ def test_a_references_own_pairs_read_back(saved):
         ("drug,disease,status\na,b,\n", "line 2: '' isn't a status"),
         ("drug,disease,result\na,b,failed\n", "'result' might hold the outcomes"),
         ("drug,disease\na,b,Terminated\n", "more cells than headings"),
-        ("drug,,disease\na,Terminated,b\n", "might hold the outcomes"),
+        (",drug,disease\nfailed,a,b\n", "might hold the outcomes"),
+        ("drug,disease,failed\na,b,1\n", "might hold the outcomes"),
         ("drug,status\na,Approved\n", "no disease column"),
         ("drug,disease,status\n,b,Approved\n", "line 2: the drug is missing"),
         ("drug,disease,status\n", "no rows"),
@@ -172,3 +173,53 @@ def test_features_need_outcomes_and_counts(saved):
         read_features(saved("drug,disease,direct,Cell\na,b,1,1\n"))
     with pytest.raises(InputError, match="--method paper"):
         read_features(saved(TRIALS))
+
+
+CITED = """drug,disease,status,source,phase,NCT,why_stopped
+a,x,Trial,ChEMBL,3.0,NCT00000009,NA
+a,x,Terminated,RepoDB,Phase 1/Phase 2,NCT00000001,slow accrual
+b,x,Withdrawn,RepoDB,Phase 1,NCT00000004,no funds
+b,x,trial,ChEMBL,II,"nct00000005, NCT00000006",
+a,x,Terminated,AACT,Phase 2,NCT00000002,no staff
+c,x,Approved,RepoDB,NA,NA,NA
+"""
+
+
+def test_a_pair_cites_every_row_of_its_first_status(saved):
+    outcomes = read_reference(saved(CITED)).outcomes
+    assert outcomes[["status", "source", "phase", "trials", "reason"]].values.tolist() == [
+        ["Terminated", "RepoDB|AACT", "2", "NCT00000001|NCT00000002", "slow accrual|no staff"],
+        ["Trial", "ChEMBL", "2", "NCT00000005|NCT00000006", ""],
+        ["Approved", "RepoDB", "", "", ""],
+    ]
+
+
+def test_any_statuses_can_be_learnt_from(saved):
+    def chosen(stops):
+        reference = read_reference(saved(CITED), stops=stops).select(["Approved", *tried])
+        assert len(reference.pairs) + sum(reference.dropped.values()) == 6
+        return list(reference.pairs.drug + " " + reference.pairs.status)
+
+    tried = ["Terminated", "Trial"]
+    assert chosen("all") == ["a Terminated", "b Trial", "c Approved"]
+    assert chosen("efficacy-safety") == ["a Trial", "b Trial", "c Approved"]
+
+
+def test_trials_alone_are_a_reference_set(saved):
+    reference = read_reference(saved("drug,disease,status\na,x,Trial\n"))
+    assert list(reference.select(["Trial"]).pairs.approved) == [False]
+    with pytest.raises(InputError, match="no Approved or Terminated pair"):
+        reference.select(["Approved", "Terminated"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",drug,disease\nApproved,a,x\nTerminated,b,x\n",
+        "drug,,disease\na,Approved,x\nb,Terminated,x\n",
+        "drug,disease,source\na,x,Approved\nb,x,Terminated\n",
+        "drug,disease,Label\na,x,1\nb,x,0\n",
+    ],
+)
+def test_statuses_are_found_under_any_heading(saved, content):
+    assert list(read_reference(saved(content)).pairs.approved) == [True, False]

@@ -12,7 +12,7 @@ from kgsparql.errors import InputError
 from kgsparql.progress import log
 from kgsparql.tables.headings import FLAGS, MISSING
 from kgsparql.tables.layout import is_identifier
-from kgsparql.tables.pairs import PAIR_HEADINGS, STATUS_HEADINGS, first_of
+from kgsparql.tables.pairs import PAIR_HEADINGS, STATUS_HEADINGS
 from kgsparql.tables.reference import to_reference
 from kgsparql.tables.sheets import Source, describe, problem
 from kgsparql.tables.table import read_table
@@ -47,7 +47,7 @@ def read_features(source: Source) -> FeatureTable:
             f"{name} isn't a table of the paper's features: it needs a 'direct' column, and "
             "columns headed by semantic types. Make one with `kgsparql features --method paper`."
         )
-    if first_of(STATUS_HEADINGS, table) is None:
+    if not any(heading in table for heading in STATUS_HEADINGS):
         raise InputError(f"{name} has no outcomes to learn from. Add a 'status' column.")
     # In a fixed order, so that moving columns about can't change a seeded model.
     features = ["direct", *sorted(counts, key=lambda column: (column in all_groups(), column))]

@@ -1,18 +1,21 @@
 """The drug, disease and status columns, which pair lists, reference sets and features share."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from kgsparql.concepts.identifiers import tidy
+from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.errors import InputError
+from kgsparql.progress import log
 from kgsparql.tables.headings import DISEASE, DRUG, FLAGS, MISSING, Headings
 from kgsparql.tables.sheets import Source, describe, problem
 from kgsparql.tables.table import read_table
 
 # In order of precedence, for a pair that has several.
-STATUSES = ("Approved", "Terminated", "Suspended", "Withdrawn")
+STATUSES = ("Approved", "Terminated", "Trial", "Suspended", "Withdrawn")
 STATUS_HEADINGS = ("status", "outcome", "approved")
+# Under these, 1 is an approval. Under another, such as "failed", it may be the opposite.
+_FLAG_HEADINGS = ("approved", "isapproved", "label", "y")
+_SAMPLE = 1_000
 PAIR_HEADINGS = tuple(
     dict.fromkeys(["drug", "disease", *STATUS_HEADINGS, *DRUG.all, *DISEASE.all, "fold"])
 )
@@ -22,14 +25,27 @@ def read_pairs(source: Source) -> pd.DataFrame:
     """The ``drug``, ``drug_name``, ``disease``, ``disease_name`` and any ``status`` of each row."""
     table, name = read_table(source, expected=PAIR_HEADINGS), describe(source)
     pairs = pair_columns(table, name)
-    if heading := first_of(STATUS_HEADINGS, table):
+    if heading := status_heading(table, name):
         pairs["status"] = [_status(cell, heading) or cell for cell in table[heading]]
     return pairs.reset_index(drop=True)
 
 
-def first_of(headings: Sequence[str], table: pd.DataFrame) -> str | None:
-    """The first of these headings that the table has."""
-    return next((heading for heading in headings if heading in table), None)
+def status_heading(table: pd.DataFrame, name: str) -> str | None:
+    """The column of statuses, known by its heading or else by what it holds."""
+    if heading := next((heading for heading in STATUS_HEADINGS if heading in table), None):
+        return heading
+    found = [
+        heading
+        for heading in table.columns.difference(PAIR_HEADINGS)
+        if any(_status(cell, heading) for cell in table[heading].iloc[:_SAMPLE].unique())
+    ]
+    if len(found) > 1:
+        raise InputError(
+            f"{name} has statuses under both {found[0]!r} and {found[1]!r}. Head one 'status'."
+        )
+    if found:
+        log.info("%s: reading the statuses from %r.", name, found[0])
+    return found[0] if found else None
 
 
 def pair_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -56,7 +72,7 @@ def status_column(table: pd.DataFrame, heading: str, name: str) -> list[str]:
 
 
 def _status(cell: str, heading: str) -> str:
-    if heading == "approved" and cell.lower() in FLAGS:
+    if cell.lower() in FLAGS and spelling_key(heading) in _FLAG_HEADINGS:
         return "Approved" if FLAGS[cell.lower()] else "Terminated"
     return next((status for status in STATUSES if status.lower() == cell.lower().rstrip(".")), "")
 

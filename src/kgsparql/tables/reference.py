@@ -1,23 +1,25 @@
-"""Reference sets: the drug-disease pairs whose outcome is known."""
+"""Reference sets: the drug-disease pairs that someone has tried, and what came of them."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, get_args
 
+import numpy as np
 import pandas as pd
 
 from kgsparql import files
 from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.errors import InputError, UsageError
 from kgsparql.progress import log
+from kgsparql.tables import citations
 from kgsparql.tables.pairs import (
     PAIR_HEADINGS,
-    STATUS_HEADINGS,
     STATUSES,
-    first_of,
     pair_columns,
     status_column,
+    status_heading,
 )
 from kgsparql.tables.sheets import Source, describe
 from kgsparql.tables.stops import stopped_for_efficacy_or_safety
@@ -25,9 +27,44 @@ from kgsparql.tables.table import read_table
 
 Stops = Literal["all", "efficacy-safety"]
 
-_REASON_HEADINGS = ("DetailedStatus", "why_stopped", "reason")
+# The statuses that say how a drug fared.
+DECIDED = ("Approved", "Terminated")
+_ENDS = ["drug", "drug_name", "disease", "disease_name"]
 # Columns that can't be an outcome under another name.
 _NEUTRAL = {"source", "reference", "pmid", "doi", "url", "year", "id", "unnamed0"}
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """Every row of a reference set, from which its pairs are chosen."""
+
+    table: pd.DataFrame
+    pair: "pd.Series[int]"
+    """The same number for the rows of one pair."""
+    excused: "pd.Series[bool]"
+    """Terminated, but for a reason that the user doesn't count."""
+
+    def choose(self, statuses: Collection[str]) -> tuple[pd.DataFrame, dict[str, int]]:
+        """One row for each pair, with the first of its statuses; and the rows left out."""
+        status = self.table["status"]
+        unwanted = ~status.isin(list(statuses))
+        rank = status.map({name: n for n, name in enumerate(STATUSES)})
+        best = rank.mask(unwanted | self.excused).groupby(self.pair).transform("min")
+        steps = {
+            "withdrawn or suspended": unwanted & status.isin(["Withdrawn", "Suspended"]),
+            "in trials, with no outcome": unwanted & (status == "Trial"),
+            "of another status": unwanted,
+            "terminated, but also approved": (status == "Terminated") & (best == 0),
+            "not stopped for efficacy or safety": self.excused,
+            "duplicate": rank != best,
+        }
+        keep, dropped = pd.Series(True, index=status.index), {}
+        for reason, drop in steps.items():
+            dropped[reason] = int((keep & drop).sum())
+            keep &= ~drop
+        pairs = citations.merge(self.table[keep], self.pair[keep])
+        dropped["duplicate"] += int(keep.sum()) - len(pairs)
+        return pairs, {reason: count for reason, count in dropped.items() if count}
 
 
 @dataclass(frozen=True)
@@ -35,24 +72,34 @@ class Reference:
     """The pairs to learn from, and what became of the table's other rows."""
 
     pairs: pd.DataFrame
-    """``drug``, ``drug_name``, ``disease``, ``disease_name``, ``approved``, the other columns."""
+    """The columns of ``outcomes``, ``approved``, and the table's other columns."""
     outcomes: pd.DataFrame
-    """``drug``, ``drug_name``, ``disease``, ``disease_name``, ``status``: every pair."""
+    """Every pair: ``drug``, ``drug_name``, ``disease``, ``disease_name`` and ``status``, then
+    whichever of ``source``, ``phase``, ``trials`` and ``reason`` the table gives."""
     dropped: dict[str, int]
     """The number of rows left out, by reason."""
     name: str
     sha256: str
+    _rows: _Rows = field(repr=False)
+
+    def select(self, statuses: Collection[str]) -> "Reference":
+        """The same reference set, with the pairs of these statuses to learn from."""
+        pairs, dropped = self._rows.choose(statuses)
+        if pairs.empty:
+            raise _nothing_to_learn(self.name, statuses)
+        return replace(self, pairs=pairs.reset_index(drop=True), dropped=dropped)
 
 
 def read_reference(source: Source, *, stops: Stops = "all") -> Reference:
     """Read RepoDB, or any table of ``drug``, ``disease`` and ``status``.
 
-    Approved and Terminated pairs are kept, once each; a pair with both counts as approved.
-    ``stops="efficacy-safety"`` keeps only the trials that were terminated for such a reason.
+    ``pairs`` holds the Approved and Terminated pairs, once each; :meth:`Reference.select` gives
+    others. A pair with several statuses takes the first of Approved, Terminated, Trial, Suspended
+    and Withdrawn. ``stops="efficacy-safety"`` counts only trials terminated for such a reason.
     """
     if stops not in get_args(Stops):
         raise UsageError(f"stops must be 'all' or 'efficacy-safety', not {stops!r}.")
-    table = read_table(source, expected=(*PAIR_HEADINGS, *_REASON_HEADINGS))
+    table = read_table(source, expected=(*PAIR_HEADINGS, *citations.ALL_HEADINGS))
     reference = to_reference(table, source, stops=stops)
     return replace(reference, pairs=reference.pairs.reset_index(drop=True))
 
@@ -61,49 +108,40 @@ def to_reference(table: pd.DataFrame, source: Source, *, stops: Stops = "all") -
     """The reference set in a table that was read. Its pairs keep their line numbers as index."""
     name = describe(source)
     rows = pair_columns(table, name)
-    rows["status"] = status = _statuses(table, name)
-    keys = _key(rows["drug"]) + "\n" + _key(rows["disease"])
-    pair = pd.Series(keys.factorize()[0], index=rows.index)
-    approved = status == "Approved"
-    terminated = status == "Terminated"
-    steps = {
-        "withdrawn or suspended": ~(approved | terminated),
-        "terminated, but also approved": terminated & pair.isin(pair[approved]),
-    }
-    if stops == "efficacy-safety" and terminated.any():
-        steps["not stopped for efficacy or safety"] = terminated & ~_failed(table, name)
-    keep, dropped = pd.Series(True, index=rows.index), {}
-    for reason, drop in steps.items():
-        dropped[reason] = int((keep & drop).sum())
-        keep &= ~drop
-    kept = pair[keep].drop_duplicates().index
-    dropped["duplicate"] = int(keep.sum()) - len(kept)
-    if kept.empty:
-        raise InputError(f"{name} has no Approved or Terminated pair to learn from. Add some.")
+    heading = status_heading(table, name)
+    rows["status"] = status_column(table, heading, name) if heading else _approvals(table, name)
+    cited = citations.columns(table)
+    rows = rows.assign(**cited, approved=rows["status"] == "Approved")
+    used = {*PAIR_HEADINGS, *cited, heading} - {"fold"}
+    rows = pd.concat([rows, table.drop(columns=[h for h in table if h in used])], axis=1)
 
-    pairs = rows.drop(columns="status").assign(approved=approved)
-    others = table.drop(columns=[h for h in PAIR_HEADINGS if h in table and h != "fold"])
-    pairs = pd.concat([pairs, others], axis=1).loc[kept]
-    if "fold" in pairs and pairs["fold"].str.fullmatch(r"[0-9]{1,9}(?:\.0*)?").all():
-        pairs["fold"] = pairs["fold"].astype(float).astype(int)
-    by_precedence = status.map(STATUSES.index).sort_values(kind="stable").index
-    outcomes = rows.loc[pair[by_precedence].drop_duplicates().index.sort_values()]
-    return Reference(
-        pairs,
-        outcomes.reset_index(drop=True),
-        {reason: count for reason, count in dropped.items() if count},
-        *_origin(source, table),
-    )
+    pair = pd.Series(_codes(rows["drug"]) * len(rows) + _codes(rows["disease"]), rows.index)
+    every = _Rows(rows, pair, pd.Series(False, index=rows.index))
+    counted = replace(every, excused=_excused(rows, name)) if stops != "all" else every
+    pairs, dropped = counted.choose(DECIDED)
+    if pairs.empty and not (rows["status"] == "Trial").any():
+        raise _nothing_to_learn(name, DECIDED)
+    folds = rows.loc[pairs.index, "fold"] if "fold" in rows else None
+    if folds is not None and folds.str.fullmatch(r"[0-9]{1,9}(?:\.0*)?").all():
+        pairs["fold"] = folds.astype(float).astype(int)
+        rows["fold"] = pd.to_numeric(rows["fold"], errors="coerce").fillna(-1).astype(int)
+    outcomes = every.choose(STATUSES)[0][[*_ENDS, "status", *cited]].reset_index(drop=True)
+    return Reference(pairs, outcomes, dropped, *_origin(source, table), counted)
 
 
-def _key(concepts: "pd.Series[str]") -> "pd.Series[str]":
-    """Letter case sets IRIs apart, but not names."""
-    return concepts.where(concepts.str.contains(":", regex=False), concepts.str.lower())
+def _nothing_to_learn(name: str, statuses: Collection[str]) -> InputError:
+    return InputError(f"{name} has no {' or '.join(statuses)} pair to learn from. Add some.")
 
 
-def _statuses(table: pd.DataFrame, name: str) -> "pd.Series[str]":
-    if heading := first_of(STATUS_HEADINGS, table):
-        return pd.Series(status_column(table, heading, name), index=table.index)
+def _codes(concepts: "pd.Series[str]") -> np.ndarray:
+    """A number for each concept. Letter case sets IRIs apart, but not names."""
+    codes, texts = concepts.factorize()
+    keys = pd.Series([text if ":" in text else text.lower() for text in texts])
+    return np.asarray(keys.factorize()[0][codes], dtype=np.int64)
+
+
+def _approvals(table: pd.DataFrame, name: str) -> str:
+    """The status of every row of a table that gives none."""
     for column in table.columns:
         if column not in PAIR_HEADINGS and spelling_key(column) not in _NEUTRAL:
             raise InputError(
@@ -111,17 +149,19 @@ def _statuses(table: pd.DataFrame, name: str) -> "pd.Series[str]":
                 "does, head it 'status'. If every pair is approved, add a status that says so."
             )
     log.info("%s has no status column, so every pair counts as approved.", name)
-    return pd.Series("Approved", index=table.index)
+    return "Approved"
 
 
-def _failed(table: pd.DataFrame, name: str) -> "pd.Series[bool]":
-    heading = first_of(_REASON_HEADINGS, table)
-    if heading is None:
+def _excused(rows: pd.DataFrame, name: str) -> "pd.Series[bool]":
+    terminated = rows["status"] == "Terminated"
+    if not terminated.any():
+        return terminated
+    if "reason" not in rows:
         raise InputError(
             f"{name} doesn't say why its trials stopped. Add a 'reason' column, or use all stops."
         )
-    reasons = table[heading]
-    return reasons.isin(list(filter(stopped_for_efficacy_or_safety, reasons.unique())))
+    failures = filter(stopped_for_efficacy_or_safety, rows["reason"][terminated].unique())
+    return terminated & ~rows["reason"].isin(list(failures))
 
 
 def _origin(source: Source, table: pd.DataFrame) -> tuple[str, str]:

@@ -88,8 +88,14 @@ def read_table(source: Source, *, expected: Collection[str]) -> pd.DataFrame:
     names = [heading or f"column {n}" for n, heading in enumerate(table.header, 1)]
     grid = np.array(cells, dtype=object).reshape(len(lines), len(names))
     frame = pd.DataFrame(grid, np.array(lines, dtype=int), names, dtype=object)
-    wanted = [h or (n and any(frame.iloc[:, n])) for n, h in enumerate(table.header)]
-    return frame.loc[:, list(map(bool, wanted))]
+    wanted = [bool(h) or _holds_data(grid[:, n], n) for n, h in enumerate(table.header)]
+    return frame.loc[:, wanted]
+
+
+def _holds_data(cells: np.ndarray, position: int) -> bool:
+    filled = [cell for cell in cells if cell]
+    is_numbering = all(map(str.isdigit, filled)) and len(set(filled)) == len(filled)
+    return bool(filled) and not (position == 0 and is_numbering)
 
 
 def bounded(table: Table) -> Iterator[Row]:
