@@ -5,7 +5,14 @@ import re
 _SETTING = re.compile(r"`([a-z][a-z_]*)=([^`]*)`")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # The settings whose flag is not their own name.
-_FLAGS = {"update_url": "update-endpoint", "splits": "split", "classifiers": "classifier"}
+_FLAGS = {
+    "update_url": "update-endpoint",
+    "splits": "split",
+    "classifiers": "classifier",
+    "drugs": "drug",
+    "routes": "route",
+    "targets": "target",
+}
 
 
 def _flag(setting: re.Match[str]) -> str:

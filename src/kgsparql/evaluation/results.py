@@ -1,9 +1,10 @@
 """An evaluation, and the words for its splits, models and metrics."""
 
 from dataclasses import dataclass
-from importlib import import_module
 
 import pandas as pd
+
+from kgsparql.display import Displayed
 
 COLUMNS = ("split", "model", "metric", "mean", "sd", "low", "high", "n", "standing")
 
@@ -50,7 +51,7 @@ def split_label(split: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Displayed):
     """How models did on pairs that they had not seen, beside the baselines.
 
     ``table`` has :data:`COLUMNS`. ``sd`` is between folds. ``low`` and ``high`` bound a 95%
@@ -72,7 +73,3 @@ class Evaluation:
     importance: pd.DataFrame
     verdicts: dict[str, str]
     protocol: tuple[str, ...]
-
-    def _repr_html_(self) -> str:
-        # Found by name, as for a ranking: the output layer lies above this one.
-        return str(import_module("kgsparql.output.report").notebook_html(self))

@@ -1,15 +1,17 @@
 """A ranking, with all that an export or a report says about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from importlib import import_module
 
 import pandas as pd
 
+from kgsparql.display import Displayed
+from kgsparql.errors import UnknownConceptError
 from kgsparql.graph.source_list import Source
 from kgsparql.methods.model import Model
-from kgsparql.methods.scorer import Evidence
+from kgsparql.methods.scorer import Confidence, Evidence
+from kgsparql.ranking.request import Options
 
 COLUMNS = (
     "rank",
@@ -23,6 +25,7 @@ COLUMNS = (
     "known_status",
     "note",
 )
+LEFT_OUT_COLUMNS = ("rank", "drug", "drug_name", "disease", "disease_name", "score", "reason")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,98 @@ class Concept:
     degree: int = 0
     # The other IRIs that a lens made one with it.
     merged: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Target:
+    """A gene through which a drug acts. ``action`` is "inhibits", "activates" or "targets"."""
+
+    iri: str
+    name: str
+    action: str
+
+
+@dataclass(frozen=True)
+class Drug:
+    """What the graph says of a candidate, whatever the disease. A fact that it lacks is empty.
+
+    ``atc`` holds codes. ``withdrawn`` says where the drug was taken off the market.
+    """
+
+    iri: str
+    identifier: str
+    name: str
+    synonyms: tuple[str, ...] = ()
+    targets: tuple[Target, ...] = ()
+    approved: bool | None = None
+    first_approval: int | None = None
+    routes: tuple[str, ...] = ()
+    atc: tuple[str, ...] = ()
+    withdrawn: str = ""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What became of the candidates for one disease, or of the diseases for one drug.
+
+    ``ranked`` got a score and ``unscored`` did not, before any was left out. ``removed`` counts
+    the rows left out, by a phrase for the reason, such as "not oral".
+    """
+
+    ranked: int
+    unscored: int = 0
+    removed: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ListedGene:
+    """A gene of a user's list. ``direction`` is 1 for up, -1 for down, and 0 if not given."""
+
+    iri: str
+    name: str
+    text: str
+    direction: int = 0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A gene list beside ``lists`` random ones of the same size and connectivity.
+
+    ``observed`` is the mean score of the list's best drugs, and ``typical`` the median of that
+    figure among the random lists. ``as_good`` of them did at least as well.
+    """
+
+    lists: int
+    as_good: int
+    observed: float
+    typical: float
+    is_better: bool
+
+    @property
+    def summary(self) -> str:
+        """The result as a sentence."""
+        verdict = "better than" if self.is_better else "no better than"
+        return (
+            f"The list does {verdict} chance: {self.as_good} of {self.lists} random lists of the "
+            "same size and connectivity gave top scores as high."
+        )
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A user's gene list, as it was ranked. ``unmapped`` has each lost entry and the reason.
+
+    ``checksum`` is the SHA-256 of the genes and directions as they were read. ``iri`` names the
+    list itself, and is the source of its edges in the evidence.
+    """
+
+    iri: str
+    name: str
+    checksum: str
+    genes: tuple[ListedGene, ...]
+    unmapped: tuple[tuple[str, str], ...] = ()
+    notes: tuple[str, ...] = ()
+    comparison: Comparison | None = None
 
 
 @dataclass(frozen=True)
@@ -56,15 +151,24 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
-    """Drugs in order for each disease, unscored candidates last.
+class Ranking(Displayed):
+    """Drugs in order for each disease or, with ``by_drug``, diseases in order for each drug.
 
-    ``table`` has :data:`COLUMNS`, then the method's own: ``predicted_class`` for ``paper``;
-    the score's parts, ``rank_low``, ``rank_high`` and ``thin_evidence`` for the default; and
-    ``warning``. ``iris`` maps the identifiers in its ``drug`` and ``disease`` columns to the
-    graph's IRIs, and lacks unknown candidates. ``evidence`` is keyed by those two identifiers.
-    ``concepts`` describes, by IRI, every drug, disease and concept in the evidence.
+    ``table`` has :data:`COLUMNS`, then ``confidence`` if the method measures it, the parts of the
+    score, and ``warning``. Further columns appear where they apply: see docs/ranking.md. Unscored
+    rows come last.
+
+    Keyed by the identifiers in the table's ``drug`` and ``disease`` columns are ``iris``, which
+    lacks unknown candidates; ``evidence``, by both; ``confidence`` and ``signatures``, by disease;
+    and ``tallies``, by whichever of the two heads each list.
+
+    Keyed by IRI are ``concepts``, for every drug, disease and concept in the table, the evidence
+    and a disease's own drugs; and ``drugs``, for every candidate, including those left out.
+
+    ``left_out`` has the rows that the ``options`` removed, in :data:`LEFT_OUT_COLUMNS`.
     ``unmapped`` lists what the graph lacks: ``role``, ``text``, ``name`` and ``reason``.
+    ``failures`` has an error for each name of a batch that could not be ranked. ``notes`` are
+    sentences that a reader of the result should see.
     """
 
     table: pd.DataFrame
@@ -74,7 +178,12 @@ class Ranking:
     unmapped: pd.DataFrame
     model: Model
     run: Run
-
-    def _repr_html_(self) -> str:
-        # Notebooks call this by name, so the output layer is found by name too.
-        return str(import_module("kgsparql.output.report").notebook_html(self))
+    confidence: Mapping[str, Confidence] = field(default_factory=dict)
+    signatures: Mapping[str, Signature] = field(default_factory=dict)
+    drugs: Mapping[str, Drug] = field(default_factory=dict)
+    tallies: Mapping[str, Tally] = field(default_factory=dict)
+    left_out: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=LEFT_OUT_COLUMNS))
+    by_drug: bool = False
+    options: Options = field(default_factory=Options)
+    failures: tuple[UnknownConceptError, ...] = ()
+    notes: tuple[str, ...] = ()
