@@ -12,6 +12,13 @@ _PREFIX_BY_NAME = {name.lower(): prefix for prefix, names in _NAMES.items() for 
 _BARE = {p: re.compile(e["bare"], re.IGNORECASE) for p, e in _PREFIXES.items() if "bare" in e}
 
 
+def _decoration(prefix: str) -> re.Pattern[str]:
+    # Some sources repeat the prefix inside the code, as in HGNC:HGNC:9008.
+    repeated = "|".join(map(re.escape, _NAMES[prefix]))
+    own = _PREFIXES[prefix].get("decoration", "$^")
+    return re.compile(rf"^(?:{repeated})[:_](?=.)|{own}", re.IGNORECASE)
+
+
 def _namespaces(prefix: str) -> list[str]:
     resolvers = (
         "http://identifiers.org/{}/",
@@ -25,11 +32,12 @@ def _namespaces(prefix: str) -> list[str]:
     return list(dict.fromkeys([*_PREFIXES[prefix]["namespaces"], *generic]))
 
 
+_DECORATION = {prefix: _decoration(prefix) for prefix in _PREFIXES if prefix != "local"}
 _NAMESPACES = {prefix: _namespaces(prefix) for prefix in _PREFIXES}
 _PREFIX_BY_NAMESPACE = {space: p for p, spaces in _NAMESPACES.items() for space in spaces}
 _NAMESPACE = re.compile("|".join(map(re.escape, sorted(_PREFIX_BY_NAMESPACE, key=len)[::-1])))
 # After a space the code must hold a digit, or "mesh infection" would be an identifier.
-_CURIE = re.compile(r"([A-Za-z][\w.]*?)(?:\s*:\s*|[\s_]+(?=[A-Za-z]*\d+$))(\S+)")
+_CURIE = re.compile(r"([A-Za-z][\w.]*?)(?:\s*:\s*|[\s_]+(?=[A-Za-z]*\d+$)|\s*#\s*(?=\d+$))(\S+)")
 _MAX_LENGTH = 500
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)\S+", re.IGNORECASE)
 
@@ -79,7 +87,7 @@ def parse(text: str) -> Identifier | None:
         match = _NAMESPACE.match(text)
         if match is None or match.end() == len(text):
             return None
-        return Identifier(_PREFIX_BY_NAMESPACE[match[0]], unquote(text[match.end() :]))
+        return _identifier(_PREFIX_BY_NAMESPACE[match[0]], unquote(text[match.end() :]))
     if text[:6].lower() == "local:" and text[6:]:
         return Identifier("local", text[6:])
     kind, hetionet, code = text.partition("::")
@@ -87,12 +95,20 @@ def parse(text: str) -> Identifier | None:
         return Identifier("NCBIGene", code) if kind.lower() == "gene" else parse(code)
     for prefix, pattern in _BARE.items():
         if pattern.fullmatch(text):
-            return Identifier(prefix, text.upper())
+            return _identifier(prefix, text.upper())
     match = _CURIE.fullmatch(text)
     known = _PREFIX_BY_NAME.get(match[1].lower()) if match else None
     if match is None or known is None:
         return None
-    return Identifier(known, match[2] if "keep_case" in _PREFIXES[known] else match[2].upper())
+    return _identifier(known, match[2] if "keep_case" in _PREFIXES[known] else match[2].upper())
+
+
+def _identifier(prefix: str, written: str) -> Identifier:
+    for other in _PREFIXES[prefix].get("yields_to", ()):
+        if _BARE[other].fullmatch(written):
+            return _identifier(other, written)
+    code = _DECORATION[prefix].sub("", written) if prefix in _DECORATION else written
+    return Identifier(prefix, code or written)
 
 
 def compact(text: str) -> str:
