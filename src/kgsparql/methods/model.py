@@ -28,6 +28,10 @@ class Training:
     # What the graph looked like, to tell whether another is like it: see ``methods.likeness``.
     signature: Mapping[str, float]
     probes: Sequence[Mapping[str, Any]] = ()
+    # Pairs that were tried with no outcome recorded.
+    trials: int = 0
+    # Whether the graph's own treatment edges served as the reference set.
+    from_graph_edges: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +39,9 @@ class Model:
     """What ``train`` gives and ``rank`` takes.
 
     ``outcomes`` is the reference set with all its statuses: ``drug``, ``drug_name``, ``disease``,
-    ``disease_name`` and ``status``. ``evaluation`` is the tidy table of the method's
-    cross-validation on unseen diseases, where one was run. ``checksum`` is equal for equal
-    training inputs.
+    ``disease_name``, ``status``, and any of ``source``, ``phase``, ``trials`` and ``reason``.
+    ``evaluation`` is the tidy table of the method's cross-validation on unseen diseases, where one
+    was run. ``checksum`` is equal for equal training inputs.
     """
 
     scorer: Scorer

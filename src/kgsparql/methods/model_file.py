@@ -18,11 +18,12 @@ from kgsparql.methods.model import Model, Training
 from kgsparql.methods.registry import scorer_class
 
 FORMAT = "kgsparql-model"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 4 << 30
 MAX_EXPANSION = 200
 _MANIFEST = "model.json"
 _OUTCOME_COLUMNS = ["drug", "drug_name", "disease", "disease_name", "status"]
+_CITATION_COLUMNS = ["source", "phase", "trials", "reason"]
 _ARRAY = "$array"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
@@ -103,10 +104,13 @@ def _read(archive: zipfile.ZipFile, path: StrPath) -> Model:
             return [with_arrays(item) for item in value]
         return value
 
+    # Formats 1 and 2 say this only in the reference set's name.
+    stated = body["training"]["reference"] == "the graph's treatment edges"
+    outcomes = pd.DataFrame(body["outcomes"])
     return Model(
         scorer=scorer_class(body["method"]).from_state(with_arrays(body["scorer"])),
-        training=Training(**body["training"]),
-        outcomes=pd.DataFrame(body["outcomes"])[_OUTCOME_COLUMNS],
+        training=Training(**{"from_graph_edges": stated, **body["training"]}),
+        outcomes=outcomes[[*_OUTCOME_COLUMNS, *outcomes.columns.intersection(_CITATION_COLUMNS)]],
         checksum=str(body["checksum"]),
         evaluation=None if body["evaluation"] is None else pd.DataFrame(body["evaluation"]),
     )
