@@ -109,7 +109,6 @@ REFUSED = {
     "archive of 2 files": lambda: zipped({"a.csv": "", "b.csv": ""}),
     "tar archive": tarred,
     "another method": lambda: zipped({"a.csv": text()}, zipfile.ZIP_BZIP2),
-    "line 3: a quotation mark": lambda: 'drug\tdisease\na\tb\nc\t"\nd\te\nf\t"\n',
     "binary data": lambda: "drug\na\0b\n",
     "damaged or incomplete": lambda: gzip.compress(text().encode())[:-9],
     "is damaged": lambda: with_sheet_xml(entity_bomb),

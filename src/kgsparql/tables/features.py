@@ -14,7 +14,7 @@ from kgsparql.tables.headings import FLAGS, MISSING
 from kgsparql.tables.layout import is_identifier
 from kgsparql.tables.pairs import PAIR_HEADINGS, STATUS_HEADINGS
 from kgsparql.tables.reference import to_reference
-from kgsparql.tables.sheets import Source, describe, problem
+from kgsparql.tables.source import Source, describe, problem
 from kgsparql.tables.table import read_table
 
 # Ours and the authors' columns that are known not to be features.

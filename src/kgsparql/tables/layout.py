@@ -4,10 +4,12 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from kgsparql.concepts.identifiers import is_iri, parse
 from kgsparql.concepts.semantic_types import spelling_key
+from kgsparql.tables.headings import loose_keys, typed_key
 
 # In order of preference: names often hold commas, and seldom tabs.
 DELIMITERS = "\t;|,"
@@ -37,30 +39,56 @@ def is_identifier(text: str) -> bool:
     return bool(_CURIE.fullmatch(text) or is_iri(text) or parse(text))
 
 
-def find_header(lines: Sequence[str], expected: Collection[str]) -> Layout | None:
+def find_header(
+    lines: Sequence[str], expected: Collection[str], delimiters: str = DELIMITERS
+) -> Layout | None:
     """The line and delimiter that give the most of the expected headings."""
     keys = set(map(spelling_key, expected))
-    best, best_rank = None, (0, False, False)
-    for delimiter in DELIMITERS:
-        if delimiter != "\t" and not any(delimiter in line for line in lines):
-            continue
-        rows = [split(line, delimiter) for line in lines]
+    used = [d for d in delimiters if d == "\t" or any(d in line for line in lines)]
+    tables = {delimiter: [split(line, delimiter) for line in lines] for delimiter in used}
+    best, best_rank = None, (0, 0, False, False)
+    for delimiter, rows in tables.items():
         for index, cells in enumerate(rows):
-            found = len(keys.intersection(map(spelling_key, filter(_HEADING.fullmatch, cells))))
+            headings = list(filter(_HEADING.fullmatch, cells))
+            exact = keys.intersection(map(typed_key, headings))
+            found = len(exact | keys.intersection(chain(*map(loose_keys, headings))))
+            below = rows[index + 1 :]
             # Among equals, a title is narrower than a header, or has an empty row below it.
-            rank = (found, _filled(cells) > 1, any(map(any, rows[index + 1 : index + 2])))
-            if not found or rank <= best_rank:
+            rank = (found, len(exact), _filled(cells) > 1, any(map(any, below[:1])))
+            if not found or rank <= best_rank or _recurs(cells, rows, keys):
                 continue
-            if found > 1 or (_heads(lines[index], cells, rows[index + 1 :])):
+            if any(_splits_better(tables[d], len(cells), index) for d in used if d != " "):
+                continue
+            if found > 1 or (delimiter != " " and _heads(lines[index], cells, below)):
                 best, best_rank = Layout(delimiter, index, found), rank
     return best
 
 
+def _splits_better(rows: list[list[str]], width: int, index: int) -> bool:
+    """Whether another delimiter makes more columns, so that ours is only part of a heading."""
+    widths = {len(row) for row in rows[index : index + 2]}
+    return len(widths) == 1 and _filled(rows[index]) > width
+
+
+def _recurs(cells: list[str], rows: list[list[str]], keys: Collection[str]) -> bool:
+    """Whether the would-be headings are values, as "target" is in a column of predicates."""
+    others = [row for row in rows if row != cells and _filled(row) > 1]
+    return all(
+        any(row[n : n + 1] == [cell] for row in others)
+        for n, cell in enumerate(cells)
+        if typed_key(cell) in keys or not loose_keys(cell).isdisjoint(keys)
+    )
+
+
 def _heads(line: str, cells: list[str], below: list[list[str]]) -> bool:
     """Tell a header with one known heading from a remark, or a name such as "Eruption, Drug"."""
-    if COMMENT.match(line) or any(map(is_identifier, cells)):
+    if COMMENT.match(line) or any(map(_is_value, cells)):
         return False
     return len(cells) == 1 or ", " not in line or all(len(row) > 1 for row in below if any(row))
+
+
+def _is_value(cell: str) -> bool:
+    return is_identifier(cell) and typed_key(cell) == spelling_key(cell)
 
 
 def guess_layout(lines: Sequence[str]) -> Layout:

@@ -13,13 +13,20 @@ from kgsparql.errors import InputError
 from kgsparql.progress import log
 from kgsparql.tables.headings import CANDIDATE, CONCEPT, DISEASE, DRUG, MISSING, PLAIN, Headings
 from kgsparql.tables.layout import COMMENT, Layout, guess_layout, is_identifier, split
-from kgsparql.tables.sheets import Source, describe, problem
+from kgsparql.tables.sheets import each_sheet
+from kgsparql.tables.source import Source, describe, problem
 from kgsparql.tables.table import Table, bounded, stream_table
 
 Kind = Literal["drug", "disease", "concept"]
 
 _HEADINGS: dict[Kind, Headings] = {"drug": DRUG + CANDIDATE, "disease": DISEASE, "concept": CONCEPT}
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
+# In a list of one line. The names of diseases often hold commas, and "2,4-dinitrophenol" does.
+_SEPARATORS = {
+    "drug": re.compile(r";|,(?!\d)"),
+    "disease": re.compile(";"),
+    "concept": re.compile(";"),
+}
 _MAX_TITLE_LINES = 5
 
 
@@ -34,8 +41,10 @@ def read_list(source: Source | Iterable[str], *, kind: Kind) -> list[Mention]:
     if isinstance(source, str | os.PathLike | pd.DataFrame):
         name = describe(source)
         expected = (_HEADINGS[kind] + PLAIN).all
-        with stream_table(source, expected=expected, headerless=_list_layout) as table:
-            entries = _headed(table, kind) if table.header else _headerless(table, kind)
+        entries = []
+        for sheet in each_sheet(source):
+            with stream_table(sheet, expected=expected, headerless=_list_layout) as table:
+                entries += _headed(table, kind) if table.header else _headerless(table, kind)
     else:
         name = "The list"
         entries = [e if isinstance(e, Mention) else Mention(str(e).strip()) for e in source]
@@ -63,8 +72,12 @@ def _headed(table: Table, kind: Kind) -> list[Mention]:
     _check_titles(table)
     headings = _HEADINGS[kind] + PLAIN
     rows = [cells for _, cells in bounded(table)]
-    columns = {h: [row[i] for row in rows] for i, h in enumerate(table.header) if h in headings.all}
-    main, label = headings.choose(columns)
+    main, label = headings.choose(table.header)
+    if main is None:
+        raise InputError(
+            f"{table.name} has several columns that could be its {kind}s. Head one {kind!r}."
+        )
+    columns = {h: [row[i] for row in rows] for i, h in enumerate(table.header) if h}
     if main in PLAIN.identifiers and label and not any(map(is_identifier, columns[main])):
         main, label = headings.choose(columns.keys() - {main})  # row numbers, or a lab's own codes
     texts = columns.get(main or "", [])
@@ -94,6 +107,11 @@ def _headerless(table: Table, kind: Kind) -> list[Mention]:
     ]
     if len(rows) == 1 and all(map(is_identifier, rows[0][1])):
         return list(map(Mention, rows[0][1]))
+    if len(rows) == 1 and not any(map(is_identifier, rows[0][1])):
+        names = [name for cell in rows[0][1] for name in _SEPARATORS[kind].split(cell)]
+        if len(names) > 1:
+            log.info("%s: read its one line as %s entries.", table.name, len(names))
+        return [Mention(name.strip()) for name in names]
     entries: list[Mention] = []
     for line, cells in rows:
         identifiers = list(filter(is_identifier, cells))

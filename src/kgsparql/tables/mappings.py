@@ -8,13 +8,19 @@ from kgsparql.concepts.identifiers import compact, local_name, parse
 from kgsparql.concepts.semantic_types import find_type, spelling_key
 from kgsparql.errors import InputError
 from kgsparql.progress import log
-from kgsparql.tables.headings import CONCEPT, DISEASE, DRUG, MISSING, PLAIN
-from kgsparql.tables.layout import guess_layout
-from kgsparql.tables.sheets import Source, problem
+from kgsparql.tables.headings import CONCEPT, DISEASE, DRUG, FLAGS, MISSING, PLAIN
+from kgsparql.tables.layout import guess_layout, is_identifier
+from kgsparql.tables.sheets import each_sheet
+from kgsparql.tables.source import Source, problem
 from kgsparql.tables.table import Table, bounded, stream_table
 
 EXACT = {"exactmatch", "sameas", "equivalentclass", "equivalentto"}
-_LOOSE = re.compile(r"(?:\w+:)?(?:broad|narrow|close|related)(?:er|[ _]?match)?", re.IGNORECASE)
+_SAME = EXACT | {"same", "exact", "equal", "equals", "equivalent", "identical", "synonym", "alias"}
+_NOT_SAME = re.compile(
+    r"(?:\w+:)?(?:broad|narrow|close|related|differ|distinct|unrelated|similar|analog|not\b|wrong)"
+)
+# Headings under which "yes" means that the two are the same.
+_AGREEING = _SAME | {"match", "merge", "keep", "use", "correct", "confirmed"}
 _ENDS = (
     ("subject_id", "object_id"),
     ("subject", "object"),
@@ -38,15 +44,23 @@ _TYPE_HEADINGS = ("tui", "sty", "type", "types", "semantic_type", "semantic_type
 
 def read_lens(source: Source) -> list[tuple[str, str]]:
     """The pairs of identifiers or names that an SSSOM file, or two columns, declare the same."""
-    with stream_table(source, expected=_LENS_HEADINGS, headerless=guess_layout) as table:
-        ends = next((ends for ends in _ENDS if set(ends) <= set(table.header)), None)
-        pairs = list(dict.fromkeys(_mappings(table, ends) if ends else _two_columns(table)))
+    pairs: list[tuple[str, str]] = []
+    for sheet in each_sheet(source):
+        with stream_table(sheet, expected=_LENS_HEADINGS, headerless=guess_layout) as table:
+            ends = next((ends for ends in _ENDS if set(ends) <= set(table.header)), None)
+            pairs += _mappings(table, ends) if ends else _without_header([*_two_columns(table)])
     if not pairs:
         raise InputError(
             f"{table.name} holds no exact match. A lens takes skos:exactMatch, owl:sameAs and "
             "owl:equivalentClass; to merge other pairs, give them as two columns."
         )
-    return pairs
+    return list(dict.fromkeys(pairs))
+
+
+def _without_header(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Two words above columns of nothing but identifiers are headings, known or not."""
+    coded = [[is_identifier(end) for end in pair] for pair in pairs]
+    return pairs[1:] if len(pairs) > 1 and not any(coded[0]) and all(map(all, coded[1:])) else pairs
 
 
 def _two_columns(table: Table) -> Iterator[tuple[str, str]]:
@@ -69,12 +83,14 @@ def _mappings(table: Table, ends: tuple[str, str]) -> Iterator[tuple[str, str]]:
     prefixes = curie_map(table)
     predicate = next((heading for heading in _PREDICATES if heading in table.header), None)
     skipped: Counter[str] = Counter()
-    for line, cells in bounded(table):
-        row = dict(zip(table.header, cells, strict=True))
+    rows = [(line, dict(zip(table.header, cells, strict=True))) for line, cells in bounded(table)]
+    others = [heading for heading in table.header if heading not in ends]
+    verdicts = [predicate] if predicate else _verdict_columns(table.name, others, rows)
+    for line, row in rows:
         subject, target = row[ends[0]], row[ends[1]]
         if row.get("predicate_modifier", "") not in MISSING:
             skipped["negated"] += 1
-        elif not _is_exact(row, predicate):
+        elif not all(_is_exact(row[heading], heading) for heading in verdicts):
             skipped["not exact"] += 1
         elif "sssom:NoTermFound" in (subject, target):
             skipped["no term found"] += 1
@@ -84,13 +100,35 @@ def _mappings(table: Table, ends: tuple[str, str]) -> Iterator[tuple[str, str]]:
             yield apply_curie_map(subject, prefixes), apply_curie_map(target, prefixes)
     if skipped:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
-        log.info("%s: mappings left out: %s.", table.name, counts)
+        log.warning("%s: mappings left out: %s.", table.name, counts)
 
 
-def _is_exact(row: dict[str, str], predicate: str | None) -> bool:
-    if predicate:
-        return spelling_key(local_name(row[predicate])) in EXACT
-    return not any(map(_LOOSE.fullmatch, row.values()))  # a relation under some other heading
+def _verdict_columns(
+    name: str, headings: list[str], rows: list[tuple[int, dict[str, str]]]
+) -> list[str]:
+    """The columns, under whatever heading, that say whether a row's two concepts are the same."""
+    found = []
+    for heading in headings:
+        cells = {row[heading].lower() for _, row in rows} - {""}
+        is_flag = cells <= FLAGS.keys() and not all(FLAGS[cell] for cell in cells)
+        if is_flag and spelling_key(heading) not in _AGREEING:
+            raise InputError(
+                f"{name}: {heading!r} might say which rows to merge. If it does, head it 'same'. "
+                "If not, remove it."
+            )
+        if is_flag or any(_key(cell) in _SAME or _NOT_SAME.match(cell) for cell in cells):
+            found.append(heading)
+    return found
+
+
+def _is_exact(cell: str, heading: str) -> bool:
+    if not cell:
+        return heading not in _PREDICATES and spelling_key(heading) not in _AGREEING
+    return _key(cell) in _SAME or FLAGS.get(cell.lower(), False)
+
+
+def _key(relation: str) -> str:
+    return spelling_key(local_name(relation))
 
 
 def curie_map(table: Table) -> dict[str, str]:

@@ -7,7 +7,7 @@ from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.errors import InputError
 from kgsparql.progress import log
 from kgsparql.tables.headings import DISEASE, DRUG, FLAGS, MISSING, Headings
-from kgsparql.tables.sheets import Source, describe, problem
+from kgsparql.tables.source import Source, describe, problem
 from kgsparql.tables.table import read_table
 
 # In order of precedence, for a pair that has several.

@@ -9,11 +9,11 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from kgsparql import files
 from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.errors import InputError, UsageError
 from kgsparql.progress import log
 from kgsparql.tables import citations
+from kgsparql.tables.headings import DISEASE, DRUG, FLAGS
 from kgsparql.tables.pairs import (
     PAIR_HEADINGS,
     STATUSES,
@@ -21,7 +21,7 @@ from kgsparql.tables.pairs import (
     status_column,
     status_heading,
 )
-from kgsparql.tables.sheets import Source, describe
+from kgsparql.tables.source import Source, can_reopen, checksum, describe
 from kgsparql.tables.stops import stopped_for_efficacy_or_safety
 from kgsparql.tables.table import read_table
 
@@ -142,8 +142,10 @@ def _codes(concepts: "pd.Series[str]") -> np.ndarray:
 
 def _approvals(table: pd.DataFrame, name: str) -> str:
     """The status of every row of a table that gives none."""
-    for column in table.columns:
-        if column not in PAIR_HEADINGS and spelling_key(column) not in _NEUTRAL:
+    ends = {*DRUG.choose(table.columns), *DISEASE.choose(table.columns), "fold", "id"}
+    for column in table.columns.difference(list(ends - {None})):
+        is_known = column in PAIR_HEADINGS or spelling_key(column) in _NEUTRAL
+        if not is_known or (table[column].str.lower().isin(FLAGS).all() and len(table) > 1):
             raise InputError(
                 f"{name} has no status column, and {column[:60]!r} might hold the outcomes. If it "
                 "does, head it 'status'. If every pair is approved, add a status that says so."
@@ -166,6 +168,6 @@ def _excused(rows: pd.DataFrame, name: str) -> "pd.Series[bool]":
 
 def _origin(source: Source, table: pd.DataFrame) -> tuple[str, str]:
     """A name and a checksum. A DataFrame or a pipe has no file, so its cells are summed."""
-    if not isinstance(source, pd.DataFrame) and Path(source).is_file():
-        return Path(source).name, files.sha256(source)
+    if not isinstance(source, pd.DataFrame) and can_reopen(source):
+        return Path(source).name, checksum(source)
     return "table", hashlib.sha256(table.to_csv(index=False).encode()).hexdigest()

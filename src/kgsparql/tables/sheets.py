@@ -1,51 +1,52 @@
 """Text files, workbooks and DataFrames, all as lines of delimited text."""
 
 import io
-import math
-import warnings
-import zipfile
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import chain
 from unicodedata import normalize
 
-import charset_normalizer
+import chardet
 import pandas as pd
 
 from kgsparql.errors import InputError
 from kgsparql.files import StrPath
-from kgsparql.tables.streams import PEEK_BYTES, damaged, open_bytes
-
-Source = StrPath | pd.DataFrame
+from kgsparql.progress import log
+from kgsparql.tables.source import Source, TableFile, can_reopen, describe, problem, table_file
+from kgsparql.tables.streams import PEEK_BYTES, open_bytes
+from kgsparql.tables.workbooks import MAX_WORKBOOK_BYTES, read_workbook
 
 MAX_LINE = 2**20
-MAX_WORKBOOK_BYTES = 128 * 2**20
-MAX_WORKBOOK_RATIO = 100
 
-# In order of preference: a short UTF-8 list is valid in a code page too, and may look tidier.
-_ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
+# What Excel saves in western Europe and the Americas. A short list can't tell code pages apart.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 # What pasting from a web page or joining files leaves behind, unseen.
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\xa0": " ", "\u202f": " "})
+_ZIP = b"PK\x03\x04"
 
 
-def describe(source: Source) -> str:
-    """What messages call the source."""
-    return "The DataFrame" if isinstance(source, pd.DataFrame) else str(source)
+@dataclass(frozen=True)
+class Sheet:
+    """The lines of a file, or of a workbook's sheet. Only the latter has the other fields."""
 
-
-def problem(name: str, line: object, text: str) -> InputError:
-    """The error for one line of a table."""
-    return InputError(f"{name}, line {line}: {text}")
+    lines: Iterator[str]
+    title: str = ""
+    hidden_rows: int = 0
+    unsaved: Sequence[tuple[int, int]] = ()
+    """The line and column, from 1, of each formula whose value the file doesn't hold."""
 
 
 @contextmanager
-def open_sheets(source: Source) -> Iterator[dict[str, Iterator[str]]]:
-    """The lines of each sheet, by its title. Anything but a workbook is one sheet."""
+def open_sheets(source: Source) -> Iterator[list[Sheet]]:
+    """The sheets that were asked for, or else the visible ones. A text file is one sheet."""
     name = describe(source)
     if isinstance(source, pd.DataFrame):
-        yield {"": _checked(_frame_lines(source), name)}
+        yield [Sheet(_checked(_frame_lines(source), name))]
         return
-    with open_bytes(source) as stream:
+    file = table_file(source)
+    with open_bytes(file) as stream:
         start = stream.peek()
         if start.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError(
@@ -53,24 +54,58 @@ def open_sheets(source: Source) -> Iterator[dict[str, Iterator[str]]]:
             )
         if start.startswith((b"ustar\0", b"ustar  \0"), 257):
             raise InputError(f"{name} is a tar archive. Unpack it, and name the files in it.")
-        if start.startswith(b"PK\x03\x04"):
-            yield _workbook_sheets(stream.read(MAX_WORKBOOK_BYTES), name)
+        if start.startswith(_ZIP):
+            yield [
+                Sheet(_checked(map(_line, sheet.rows), name), *sheet[1:])
+                for sheet in read_workbook(stream.read(MAX_WORKBOOK_BYTES), name, file.sheets)
+            ]
         else:
-            text = io.TextIOWrapper(stream, _encoding(start, name))
-            yield {"": _checked(iter(lambda: text.readline(MAX_LINE + 1), ""), name)}
+            yield [Sheet(_decoded(stream, file))]
+
+
+@contextmanager
+def text_lines(path: StrPath) -> Iterator[Iterator[str]]:
+    """The lines of a text file, unpacked and decoded."""
+    with open_bytes(path) as stream:
+        yield _decoded(stream, table_file(path))
+
+
+def sheet_titles(source: Source) -> list[str]:
+    """The sheets that were asked for, or else the visible ones that hold anything."""
+    if isinstance(source, pd.DataFrame) or not can_reopen(source):
+        return []
+    with open_bytes(source) as stream:
+        if not stream.peek().startswith(_ZIP):
+            return []
+    with open_sheets(source) as sheets:
+        return [sheet.title for sheet in sheets]
+
+
+def each_sheet(source: Source) -> list[Source]:
+    """The source, or one for each sheet if several were asked for."""
+    if isinstance(source, TableFile) and len(source.sheets) > 1:
+        return [*map(source.sheet, sheet_titles(source))] or [source]
+    return [source]
+
+
+def _decoded(stream: io.BufferedReader, file: TableFile) -> Iterator[str]:
+    text = io.TextIOWrapper(stream, file.encoding or _encoding(stream.peek(), str(file)))
+    return _checked(iter(lambda: text.readline(MAX_LINE + 1), ""), str(file))
 
 
 def _encoding(start: bytes, name: str) -> str:
-    if len(start) == PEEK_BYTES:  # end the sample between two characters
-        end = max(start.rfind(b"\n"), start.rfind(b"\r"))
-        start = start[: end + end % 2] if end > 0 else start
-    readings = charset_normalizer.from_bytes(
-        start, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    possible = {encoding for reading in readings for encoding in reading.could_be_from_charset}
-    if not possible:
-        raise InputError(f"{name} isn't text in a known encoding. Save it as UTF-8 CSV or .xlsx.")
-    return min(possible, key=_ENCODINGS.index).replace("ascii", "utf_8")
+    found = chardet.detect(start, max_bytes=PEEK_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise InputError(f"{name} is binary data. Save the table as UTF-8 CSV or .xlsx.")
+    if found == "Windows-1252" and (
+        word := re.search(rb"[a-zA-Z]{0,20}[\x80-\xff]\S{0,20}", start)
+    ):
+        log.warning(
+            "%s isn't Unicode, and was read as Windows-1252. If %r looks wrong, name the right "
+            "encoding with `encoding=`, such as cp1251 for Cyrillic.",
+            *(name, word[0].decode(found, "replace")),
+        )
+    return found.replace("ascii", "utf-8")
 
 
 def _checked(lines: Iterator[str], name: str) -> Iterator[str]:
@@ -84,7 +119,8 @@ def _checked(lines: Iterator[str], name: str) -> Iterator[str]:
             yield line if line.isascii() else normalize("NFC", line.translate(_INVISIBLE))
     except UnicodeError as error:
         raise InputError(
-            f"{name} changes its encoding somewhere after line {number}. Save it as UTF-8."
+            f"{name} changes its encoding somewhere after line {number}, or is in another than "
+            "was thought. Name the right one with `encoding=`, or save it as UTF-8."
         ) from error
 
 
@@ -106,49 +142,3 @@ def _frame_lines(frame: pd.DataFrame) -> Iterator[str]:
     rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     named = any(isinstance(column, str) for column in frame.columns)
     return map(_line, chain([tuple(frame.columns)] if named else [], rows))
-
-
-def _workbook_sheets(content: bytes, name: str) -> dict[str, Iterator[str]]:
-    import openpyxl
-
-    with _reading_workbook(name):
-        limit = min(MAX_WORKBOOK_BYTES, max(2**20, MAX_WORKBOOK_RATIO * len(content)))
-        if len(content) == MAX_WORKBOOK_BYTES or _unpacked_size(content) > limit:
-            raise _too_large(name)
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        sheets: dict[str, Iterator[str]] = {}
-        size = 0  # counted again, since a few bytes can stand for a long text or many empty cells
-        for sheet in book.worksheets:
-            if sheet.sheet_state != "visible":
-                continue
-            sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
-            lines = []
-            for row in sheet.iter_rows(values_only=True):
-                size += 100 + 8 * len(row) + sum(len(v) for v in row if isinstance(v, str))
-                if size > MAX_WORKBOOK_BYTES:
-                    raise _too_large(name)
-                lines.append(_line(row))
-            sheets[sheet.title] = _checked(iter(lines), name)
-        return sheets
-
-
-def _unpacked_size(content: bytes) -> int:
-    return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-
-
-@contextmanager
-def _reading_workbook(name: str) -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we don't read
-            yield
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl lets any exception out of a broken file
-        raise damaged(name, error) from error
-
-
-def _too_large(name: str) -> InputError:
-    return InputError(
-        f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 20} MB or {MAX_WORKBOOK_RATIO} times its "
-        "size, the limit for a workbook. Save the sheet as CSV."
-    )

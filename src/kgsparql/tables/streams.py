@@ -12,8 +12,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from kgsparql.errors import InputError
 from kgsparql.files import StrPath
+from kgsparql.tables.source import table_file
 
 # Far above what real dumps reach. The first bytes may unpack to any multiple.
 MAX_RATIO = 500
@@ -22,6 +25,7 @@ PEEK_BYTES = 8 * 2**20
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _ZIP_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+_RETURN = bytes.maketrans(b"\r", b"\n")
 _BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)")
 
 
@@ -62,14 +66,30 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
 
     The first ``peek()`` shows up to ``PEEK_BYTES``. Every failure is an ``InputError``.
     """
+    content = table_file(path).content
     with ExitStack() as stack:
         try:
-            file = stack.enter_context(Path(path).open("rb"))
+            if content is None:
+                file = stack.enter_context(Path(path).open("rb"))
+            else:
+                file = io.BufferedReader(io.BytesIO(content))
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
         stream = _unpacked(file, str(path))
         stack.callback(stream.close)
         yield io.BufferedReader(_Guarded(stream, file, str(path)), PEEK_BYTES)
+
+
+def has_more_lines(path: StrPath, limit: int) -> bool:
+    """Whether over ``limit`` lines hold anything. Counting is far quicker than reading rows."""
+    count = 0
+    with open_bytes(path) as stream:
+        while count <= limit and (block := stream.read(PEEK_BYTES)):
+            if block.startswith(b"PK\x03\x04"):  # a workbook, which has its own limit
+                return False
+            ends = np.frombuffer(block.translate(_RETURN, b',;|\t "\0'), np.uint8) == ord("\n")
+            count += int(np.count_nonzero(ends[1:] & ~ends[:-1]))
+    return count > limit
 
 
 def _unpacked(file: io.BufferedReader, name: str) -> IO[bytes] | io.BufferedIOBase:

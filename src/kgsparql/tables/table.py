@@ -1,12 +1,11 @@
 """The one reader of tables: a header, then rows of trimmed text with their line numbers."""
 
 import csv
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,20 +13,20 @@ import pandas as pd
 from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.errors import InputError
 from kgsparql.progress import log
-from kgsparql.tables.layout import COMMENT, Layout, find_header, split
-from kgsparql.tables.sheets import MAX_LINE, Source, describe, open_sheets, problem
+from kgsparql.tables.cells import Row, split_rows
+from kgsparql.tables.headings import loose_keys, typed_key
+from kgsparql.tables.layout import COMMENT, DELIMITERS, Layout, find_header, is_identifier, split
+from kgsparql.tables.sheets import MAX_LINE, Sheet, each_sheet, open_sheets
+from kgsparql.tables.source import Source, can_reopen, describe, problem, table_file
+from kgsparql.tables.streams import has_more_lines
 
-Row = tuple[int, list[str]]
 Guess = Callable[[Sequence[str]], Layout]
 
 HEADER_LINES = 30
 MAX_COMMENT_LINES = 5_000
-MAX_GAP = 2**20  # a spreadsheet may save every one of its empty rows
 MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 MAX_ROWS = 5_000_000
-
-_ESCAPED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 
 
 @dataclass(frozen=True)
@@ -40,22 +39,41 @@ class Table:
     rows: Iterator[Row]
     preamble: list[str]
     """The lines above the table."""
+    source: Source
+
+
+class _Start(NamedTuple):
+    """A sheet with its first lines, and its header if it has one."""
+
+    sheet: Sheet
+    head: list[str]
+    layout: Layout | None
 
 
 @contextmanager
 def stream_table(
-    source: Source, *, expected: Collection[str], headerless: Guess | None = None
+    source: Source,
+    *,
+    expected: Collection[str],
+    headerless: Guess | None = None,
+    row_names: bool = False,
 ) -> Iterator[Table]:
     """Open a table of any size.
 
     The header is the line with the most ``expected`` headings, in any letter case and
     punctuation. A table with none is an error, unless ``headerless`` (such as ``guess_layout``)
-    can lay it out.
+    can lay it out. ``row_names`` admits R's ``write.table``, which separates cells by spaces
+    and gives the first column no heading.
     """
     name = describe(source)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     with open_sheets(source) as sheets:
-        head, rest, layout = _choose_sheet(sheets, expected, name)
+        delimiters = DELIMITERS + " " * row_names
+        heads = [(sheet, _head(sheet.lines)) for sheet in sheets]
+        starts = [_Start(s, head, find_header(head, expected, delimiters)) for s, head in heads]
+        sheet, head, layout = _choose_sheet(starts, name, may_lack_header=bool(headerless))
+        if sheet.title and not isinstance(source, pd.DataFrame) and table_file(source).sheets:
+            name = f"{name} ({sheet.title})"
         if layout is None:
             if headerless is None:
                 raise InputError(
@@ -63,21 +81,33 @@ def stream_table(
                     f"headings include {', '.join(islice(expected, 8))}."
                 )
             layout = headerless(head)
-        lines = chain(head[layout.start :], rest)
-        rows = _rows(lines, layout, name)
+        rows = split_rows(chain(head[layout.start :], sheet.lines), layout, name)
         header: list[str] = []
         if layout.headings:
             line, written = next(rows)
             header = _header(written, expected, name, line)
             below = [split(text, layout.delimiter) for text in head[line:] if text.strip()]
-            if below and all(_width(row) == len(written) + 1 and row[0].isdigit() for row in below):
+            wider = [_width(row) == len(written) + 1 for row in below]
+            if any(wider) if row_names else below and all(wider) and _are_numbered(below):
                 header.insert(0, "")  # R gives its row numbers no heading
             rows = _under_header(rows, written, len(header), name)
-        yield Table(name, header, rows, head[: layout.start])
+        _check_unseen(sheet, header, expected, layout.start, name)
+        yield Table(name, header, rows, head[: layout.start], source)
 
 
 def read_table(source: Source, *, expected: Collection[str]) -> pd.DataFrame:
-    """A whole table as text, indexed by line number."""
+    """A whole table as text, indexed by line number. Sheets that were asked for are joined."""
+    sheets = each_sheet(source)
+    frames = [_read_sheet(sheet, expected) for sheet in sheets]
+    if len(frames) == 1:
+        return frames[0]
+    for sheet, frame in zip(sheets, frames, strict=True):
+        title = "" if isinstance(sheet, pd.DataFrame) else table_file(sheet).sheets[0]
+        frame.index = pd.Index([f"{line} of {title!r}" for line in frame.index])
+    return pd.concat(frames).fillna("")
+
+
+def _read_sheet(source: Source, expected: Collection[str]) -> pd.DataFrame:
     # One flat list: with a list for each row, the garbage collector would take half the time.
     lines, cells = [], []
     with stream_table(source, expected=expected) as table:
@@ -101,28 +131,79 @@ def _holds_data(cells: np.ndarray, position: int) -> bool:
 def bounded(table: Table) -> Iterator[Row]:
     """The rows of a table that is to be held in memory."""
     limit = min(MAX_ROWS, MAX_CELLS // max(len(table.header), 1))
+    refusal = InputError(f"{table.name} has over {limit:,} rows, the limit. Split it.")
+    source, lines = table.source, limit + len(table.preamble) + bool(table.header)
+    if (
+        not isinstance(source, pd.DataFrame)
+        and can_reopen(source)
+        and has_more_lines(source, lines)
+    ):
+        raise refusal
     yield from islice(table.rows, limit)
     if next(table.rows, None):
-        raise InputError(f"{table.name} has over {limit:,} rows, the limit. Split it.")
+        raise refusal
 
 
-def _choose_sheet(
-    sheets: dict[str, Iterator[str]], expected: Collection[str], name: str
-) -> tuple[list[str], Iterator[str], Layout | None]:
-    heads = {title: head for title, lines in sheets.items() if (head := _head(lines))}
-    if not heads:
+def _choose_sheet(starts: list[_Start], name: str, *, may_lack_header: bool) -> _Start:
+    """The one sheet that can be the table. Which of several is meant is for the user to say."""
+    filled = [start for start in starts if start.head or start.sheet.unsaved]
+    if not filled:
         raise InputError(f"{name} is empty. Check that it is the right file, and saved.")
-    layouts = {title: find_header(head, expected) for title, head in heads.items()}
-    headings = {title: layout.headings if layout else 0 for title, layout in layouts.items()}
-    title, *rivals = (title for title in heads if headings[title] == max(headings.values()))
-    if rivals:
+    headings = [start.layout.headings if start.layout else 0 for start in filled]
+    # A legend names one heading a row, where a table of pairs has two in one.
+    enough = max(1, min(max(headings), 1 if may_lack_header else 2))
+    tables = [
+        start
+        for start, found in zip(filled, headings, strict=True)
+        if found >= enough or _looks_like_data(start.head, may_be_names=may_lack_header)
+    ] or filled
+    if len(tables) > 1:
         raise InputError(
-            f"{name} has several sheets that could be the table ({title!r}, {rivals[0]!r}). "
-            "Hide the others, or save the one you mean as CSV."
+            f"{name} has several sheets that could be the table: {_titles(tables)}. Name the one "
+            "that you mean with `sheet=`, or each of those that belong together."
         )
-    if len(heads) > 1:
-        log.info("Reading the sheet %r of %s.", title, name)
-    return heads[title], sheets[title], layouts[title]
+    if others := [start for start in filled if start is not tables[0]]:
+        log.warning(
+            "%s: read the sheet %s, and not %s. To choose, use `sheet=`.",
+            *(name, _titles(tables), _titles(others)),
+        )
+    return tables[0]
+
+
+def _titles(starts: list[_Start]) -> str:
+    return ", ".join(repr(start.sheet.title) for start in starts)
+
+
+def _looks_like_data(head: list[str], *, may_be_names: bool) -> bool:
+    """Whether a sheet without a header holds entries, rather than notes in sentences."""
+    rows = [cells for line in head if any(cells := split(line, "\t"))]
+    if 2 * sum(any(map(is_identifier, row)) for row in rows) > len(rows):
+        return True
+    are_short = [
+        all(cell.count(" ") < 4 and cell[-1:] not in ".:" for cell in filter(None, row))
+        for row in rows
+    ]
+    return may_be_names and len(rows) > 1 and all(are_short)
+
+
+def _check_unseen(
+    sheet: Sheet, header: list[str], expected: Collection[str], start: int, name: str
+) -> None:
+    """Say where a workbook holds other than what Excel shows of it."""
+    keys = set(map(spelling_key, expected))
+    used = {n for n, heading in enumerate(header, 1) if keys & loose_keys(heading)}
+    for line, column in sheet.unsaved:
+        if line > start and (column in used or not header):
+            raise problem(
+                name,
+                line,
+                "the file holds a formula but not its value. Open it in a spreadsheet and save it.",
+            )
+    if sheet.hidden_rows:
+        log.warning(
+            "%s: left out %s hidden or filtered %s. Show them and save, to have them read.",
+            *(name, f"{sheet.hidden_rows:,}", "row" if sheet.hidden_rows == 1 else "rows"),
+        )
 
 
 def _head(lines: Iterator[str]) -> list[str]:
@@ -137,60 +218,27 @@ def _head(lines: Iterator[str]) -> list[str]:
     return head if "".join(head).strip() else []
 
 
-def _rows(lines: Iterable[str], layout: Layout, name: str) -> Iterator[Row]:
-    """Split lines into cells, passing over comments and empty rows."""
-    record: list[str] = []  # the lines of the row being read
-    number = last_row = layout.start
-    reader = partial(csv.reader, delimiter=layout.delimiter, skipinitialspace=True)
-    header_line = layout.start + 1 if layout.headings else None
-
-    def feed() -> Iterator[str]:
-        nonlocal number
-        for line in lines:
-            number += 1
-            if number - last_row > MAX_GAP:
-                raise problem(name, number, f"no row in the last {MAX_GAP:,} lines. Remove them.")
-            if record or number == header_line or not COMMENT.match(line):
-                record.append(line)
-                yield line
-
-    try:
-        for cells in reader(feed()):
-            if len(record) > 1:
-                # Fine for a cell of several lines; but a stray quote would swallow rows unseen.
-                next(reader(record, strict=True))
-                if layout.delimiter == "\t" and _joins_rows(record, cells):
-                    raise csv.Error
-                cells = [" ".join(cell.split()) for cell in cells]
-            cells = list(map(str.strip, cells))
-            if "'" in record[0] or len(record) > 1:
-                cells = [_ESCAPED_FORMULA.sub("", cell) for cell in cells]
-            if any(cells):
-                last_row = number
-                yield number - len(record) + 1, cells
-            record.clear()
-    except csv.Error as error:
-        raise problem(
-            name, number - len(record) + 1, 'a quotation mark (") is never closed. Remove it.'
-        ) from error
-
-
-def _joins_rows(lines: list[str], cells: list[str]) -> bool:
-    """Whether whole rows became one cell. Most tab-separated files leave their quotes bare."""
-    return "\t" in "".join(cells) and len({line.count("\t") for line in lines}) == 1
-
-
 def _header(cells: list[str], expected: Collection[str], name: str, line: int) -> list[str]:
     if len(cells) > MAX_COLUMNS:
         raise problem(name, line, f"over {MAX_COLUMNS:,} columns, the limit. Remove some.")
-    known = {spelling_key(heading): heading for heading in expected}
+    known = {spelling_key(heading): heading for heading in sorted(expected, key=_is_plain)}
+    spelt = set(expected)
     header: dict[str, int] = {}
     for index, cell in enumerate(cells):
-        heading = known.get(spelling_key(cell), cell)
-        if header.setdefault(heading, index) != index and spelling_key(cell) in known:
+        heading = cell if cell in spelt else known.get(typed_key(cell), cell)
+        if header.setdefault(heading, index) != index and heading in spelt:
             raise problem(name, line, f"two columns are headed {heading!r}. Remove one.")
     by_index = {index: heading for heading, index in header.items()}
     return [by_index.get(index, "") for index in range(_width(cells))]
+
+
+def _is_plain(heading: str) -> bool:
+    """Whether it isn't one of Neo4j's, such as ":LABEL", which must not stand for "label"."""
+    return not heading.startswith(":")
+
+
+def _are_numbered(rows: list[list[str]]) -> bool:
+    return all(row[0].isdigit() for row in rows)
 
 
 def _width(cells: list[str]) -> int:
