@@ -19,7 +19,7 @@ _PROV = "http://www.w3.org/ns/prov#"
 _DCT = "http://purl.org/dc/terms/"
 _NAME, _TRIPLES, _GRAPH = RDFS + "label", _VOID + "triples", _VOID + "subset"
 _LICENCE, _CITATION = _DCT + "rights", _DCT + "bibliographicCitation"
-_ORIGIN = _PROV + "wasDerivedFrom"
+_ORIGIN, _RELEASED = _PROV + "wasDerivedFrom", _DCT + "date"
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Source:
 
     ``graphs`` are the named graphs that hold it: just ``iri``, unless its files named others.
     ``origins`` are its files' addresses, and ``checksums`` their SHA-256, in the same order.
+    ``released`` is the year, or year and month, of its data.
     """
 
     iri: str
@@ -38,6 +39,14 @@ class Source:
     origins: tuple[str, ...] = ()
     checksums: tuple[str, ...] = ()
     graphs: tuple[str, ...] = ()
+    released: str = ""
+
+
+def age(sources: Iterable[Source]) -> str:
+    """A sentence on how old the sources are, or "" if none is dated."""
+    years = sorted({source.released[:4] for source in sources if source.released})
+    span = " to ".join(dict.fromkeys(years[:1] + years[-1:]))
+    return span and f"The graph's dated sources are from {span}."
 
 
 def graph_text(graph: GraphName) -> str:
@@ -69,6 +78,7 @@ def recorded_sources(backend: Backend) -> tuple[Source, ...]:
             origins=tuple(files[iri]),
             checksums=tuple(files[iri].values()),
             graphs=tuple(fact[_GRAPH]),
+            released=max(fact[_RELEASED], default=""),
         )
         for iri, fact in facts.items()
     )
@@ -117,6 +127,7 @@ def _describe(source: Source) -> Iterator[ox.Quad]:
         _TRIPLES: source.triples,
         _LICENCE: source.licence,
         _CITATION: source.citation,
+        _RELEASED: source.released,
     }
     for predicate, value in literals.items():
         if value is not None and value != "":

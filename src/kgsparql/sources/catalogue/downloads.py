@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
@@ -19,10 +20,12 @@ TIMEOUT_SECONDS = 30
 
 @dataclass(frozen=True)
 class Download:
-    """A file at one commit of a public repository."""
+    """A file at one commit of a public repository. ``columns`` heads one that has no header."""
 
     path: str
     sha256: str
+    columns: Sequence[str] = ()
+    quoted: bool = True
 
     @property
     def url(self) -> str:

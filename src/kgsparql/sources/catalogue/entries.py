@@ -1,32 +1,11 @@
-"""The catalogue's TOML files as objects, and its tables as readers of facts."""
+"""The catalogue's TOML files as objects."""
 
-import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from itertools import product
+from functools import cache
 from pathlib import Path
-from string import Formatter
 from typing import Any
-
-from kgsparql.concepts.identifiers import compact, local_name
-from kgsparql.concepts.vocabulary import STY
-from kgsparql.sources.facts import (
-    NAME,
-    RULE_TYPE,
-    SAME,
-    TEXTS,
-    XREF,
-    Fact,
-    concept,
-    predicate,
-    xref,
-)
-from kgsparql.sources.formats import importer
-from kgsparql.sources.rows import Format, Row
-
-_VERBS = {"name": NAME, "xref": XREF, "same": SAME, "type": RULE_TYPE}
 
 
 @cache
@@ -37,53 +16,18 @@ def read_toml(name: str) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Recipe:
-    """How one file gives facts: by the templates in ``facts``, or else by its importer."""
+    """How one file gives facts: by the templates in ``facts``, or else as an ontology.
+
+    docs/open-graph.md explains the fields.
+    """
 
     file: str
     facts: Sequence[str] = ()
     pick: Mapping[str, str] = field(default_factory=dict)
-    columns: Sequence[str] = ()
     edges_of: str = ""
-
-    def read(self, path: Path) -> Iterator[Fact]:
-        """The facts of the file, with no denials."""
-        fields = (name for text in self.facts for _, name, _, _ in Formatter().parse(text) if name)
-        columns = self.columns or list(dict.fromkeys([*self.pick, *fields]))
-        if self.facts:
-            return Format(self._convert, columns, order=self.columns).read(path)
-        return filter(self._is_wanted, importer(path)(path))
-
-    def _is_wanted(self, fact: Fact) -> bool:
-        subject, verb, _ = fact
-        return verb in TEXTS or (
-            compact(subject).startswith(self.edges_of) and not local_name(verb).startswith("not_")
-        )
-
-    def _convert(self, row: Row) -> Iterator[Fact]:
-        for picks in product(*(_picks(name, self.pick[name], row[name]) for name in self.pick)):
-            cells = dict(row)
-            for picked in picks:
-                cells.update(picked)
-            for template in self.facts:
-                subject, verb, value = template.split(" ", 2)
-                verb = _VERBS.get(verb) or predicate(verb.format_map(cells))
-                yield from _fact(subject.format_map(cells), verb, value.format_map(cells))
-
-
-@lru_cache(4096)
-def _picks(column: str, pattern: str, cell: str) -> list[dict[str, str]]:
-    matches = re.finditer(pattern, cell)
-    return [match.groupdict() or {column: match[match.re.groups]} for match in matches]
-
-
-def _fact(subject: str, verb: str, value: str) -> Iterable[Fact]:
-    if not subject or not value:
-        return []
-    if verb == XREF:
-        return xref(concept(subject), value)
-    if verb not in TEXTS:
-        value = STY + value if verb == RULE_TYPE else concept(value)
-    return [(concept(subject), verb, value)]
+    best: Mapping[str, Any] = field(default_factory=dict)
+    largest: int = 0
+    supersedes: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,12 +38,13 @@ class Entry:
     dataset: str
     licence: str
     citation: str
+    released: str
     recipes: tuple[Recipe, ...]
     commercial: bool = True
 
 
 def entries(dataset: str) -> list[Entry]:
-    """The sources of one of the graphs that ``fetch`` builds."""
+    """The sources of one of the datasets that ``fetch`` builds."""
     return [
         Entry(
             name=name,

@@ -12,10 +12,8 @@ from functools import cache
 
 from kgsparql.concepts.identifiers import parse
 from kgsparql.sources.catalogue.names import name_key
+from kgsparql.sources.catalogue.verbs import KEY
 from kgsparql.sources.facts import NAME, SAME, SYNONYM, XREF, Fact, concept
-
-KEY = concept("key:")
-"""What a table joins on, such as a row number or a gene symbol. It is no concept itself."""
 
 
 @cache
@@ -47,9 +45,10 @@ class Twins:
         self._groups, self._hubs = groups, hubs
         self._terms: dict[str, _Term] = defaultdict(_Term)
         self._homes: dict[str, list[str]] = {}
+        keys: dict[str, list[str]] = defaultdict(list)
         for subject, verb, value in facts:
             if verb == SAME and subject.startswith(KEY):
-                self._homes.setdefault(subject, []).append(value)
+                keys[subject].append(value)
             elif verb == NAME:
                 self._terms[subject].labels.append(value)
             elif verb == SYNONYM:
@@ -69,6 +68,9 @@ class Twins:
                 self._index(iri, term.labels, iri)
         for prefix in twins:
             self._join([iri for iri in self._terms if prefix_of(iri) == prefix])
+        for key, terms in keys.items():
+            self._homes[key] = list(dict.fromkeys(h for term in terms for h in self.homes(term)))
+            self._near[key] = [hub for term in terms for hub in self.near(term)]
 
     def homes(self, iri: str) -> list[str]:
         """The concepts that take a term's place: one, except for a key."""
@@ -112,11 +114,13 @@ class Twins:
         by_synonym = self._bearers(iri, (s for s in term.synonyms if not re.match(r"\S{,6}$", s)))
         confirmed = [hub for hub in by_label + by_synonym if hub in mapped]
         described = [hub for hub in mapped if hub in self._terms]
+        same = [home for other in term.same for home in self.homes(other)]
         choices = [
-            *term.same,
+            *(home for home in same if prefix_of(home) in self._hubs),
             *(hub for hub in by_label if hub in mapped),
             *by_label,
             *confirmed,
+            *same,
             *(described if len(described) == 1 else []),
             *(mapped if len(set(mapped)) == 1 else []),
             *(by_synonym if len(by_synonym) == 1 else []),
@@ -126,5 +130,5 @@ class Twins:
         if described and choices[0] not in (iri, *mapped):
             self.doubted.add(iri)
         namesakes = self._bearers(iri, self._terms.get(choices[0], term).labels)
-        others = dict.fromkeys([*term.same, *by_label, *namesakes, *by_synonym, *described])
+        others = dict.fromkeys([*same, *by_label, *namesakes, *by_synonym, *described])
         self._near[iri] = [o for o in others if o != choices[0] and prefix_of(o) in self._hubs]
