@@ -1,8 +1,8 @@
 from types import SimpleNamespace
 
 import pytest
+from urllib3.util import retry
 
-from kgsparql.graph.endpoint import transport
 from tests import servers
 from tests.endpoint.graphs import write_graphs
 from tests.endpoint.proxy import proxy_for
@@ -13,8 +13,8 @@ def pauses(monkeypatch, tmp_path):
     """Each test has an empty cache, and lists the pauses between retries instead of taking them."""
     monkeypatch.setenv("KGSPARQL_CACHE", str(tmp_path / "cache"))
     taken = []
-    clock = SimpleNamespace(**vars(transport.time) | {"sleep": taken.append})
-    monkeypatch.setattr(transport, "time", clock)
+    clock = SimpleNamespace(**vars(retry.time) | {"sleep": taken.append})
+    monkeypatch.setattr(retry, "time", clock)
     return taken
 
 

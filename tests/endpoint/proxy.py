@@ -181,7 +181,7 @@ FAULTS = {
     "no body": (body(lambda b: b""), "cut off"),
     "connection cut": (connection_cut, "cut off"),
     "hang-up": (lambda request, forward: None, "dropped the connection"),
-    "cut gzip": (body(lambda b: gzip.compress(b)[:-9], **GZIP), "broken or cut-off"),
+    "cut gzip": (body(lambda b: gzip.compress(b)[:-30], **GZIP), "cut off"),
     "HTML": (answer(200, PAGE, Content_Type="text/html"), "HTML page.*Please sign in"),
     "other JSON": (answer(200, b'{"error": "quota"}'), "malformed.*quota"),
     "deep JSON": (answer(200, b"[" * 100_000), "malformed"),

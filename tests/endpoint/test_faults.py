@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from contextlib import suppress
+from collections import Counter
 from dataclasses import replace
 from itertools import count
 from urllib.parse import urlencode
@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import kgsparql
 from kgsparql.errors import EndpointError
-from kgsparql.graph.endpoint import Endpoint, reader
+from kgsparql.graph.endpoint import Endpoint, reader, retries
 from tests import servers
 from tests.endpoint import proxy as faults
 from tests.endpoint.graphs import EX, HUB_EDGES, LINKS, SPOKES, all_links, links
@@ -86,11 +86,16 @@ def test_any_reply_gives_rows_or_a_message(proxy, route, value, in_counts, batch
     fault = faults.body(lambda body: json.dumps(spoilt(json.loads(body), route, value)).encode())
     proxy.fault = faults.only(lambda request: request.is_count == in_counts, fault)
     endpoint, keys = Endpoint(proxy.url), SPOKES[1:3]
-    with suppress(EndpointError):
+    try:
         if batched:
-            assert sum(len(rows) for _, rows in endpoint.select_batches(links, keys, 2)) <= 3
+            tables = [rows for _, rows in endpoint.select_batches(links, keys, 2)]
+            # Each key has its own rows, all of them, whatever became of the other cells.
+            assert Counter(key for rows in tables for key in rows["c"]) == {keys[0]: 1, keys[1]: 2}
         else:
             assert len(list(endpoint.query(links(keys)))) == 3
+    except EndpointError as error:
+        causes = "malformed|stopped before the end|don't match|wasn't asked for|isn't valid RDF"
+        assert re.search(causes, str(error))
 
 
 @pytest.mark.parametrize("cap", [13, 29, 137, HUB_EDGES - 1, HUB_EDGES])
@@ -119,7 +124,7 @@ def test_a_count_that_stopped_early_is_not_believed(proxy):
 
 @pytest.mark.slow
 def test_virtuosos_own_partial_answers_are_noticed_without_their_header(virtuoso, monkeypatch):
-    monkeypatch.setattr(reader, "ATTEMPTS", 1)
+    monkeypatch.setattr(retries, "ATTEMPTS", 1)
     slow = "SELECT ?a { ?a ?p ?b . ?c ?q ?d . ?e ?r ?f FILTER(CONCAT(STR(?b), STR(?d)) = STR(?f)) }"
     with proxy_for(virtuoso) as proxy:
         proxy.fault = lambda request, forward: forward(

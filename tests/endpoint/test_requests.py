@@ -3,10 +3,13 @@
 import base64
 import gzip
 import logging
+import re
 import threading
 import time
 import traceback
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
@@ -14,7 +17,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgsparql.errors import EndpointError, InputError, UsageError
-from kgsparql.graph.endpoint import Endpoint
+from kgsparql.graph.endpoint import Endpoint, settings
+from kgsparql.graph.endpoint.target import Target
 from tests import servers
 from tests.endpoint import proxy as faults
 from tests.endpoint.graphs import EX, LINKS, SPOKES, all_links, links
@@ -39,7 +43,7 @@ def test_requests_say_who_asks_and_take_gzip(proxy, monkeypatch):
     assert headers["Accept-Encoding"] == "gzip"
 
 
-def test_requests_are_serial_even_from_threads(proxy):
+def test_requests_to_one_host_are_serial_even_from_threads_and_endpoints(proxy):
     busy, overlaps = threading.Lock(), []
 
     def alone(request, forward):
@@ -48,9 +52,63 @@ def test_requests_are_serial_even_from_threads(proxy):
             return forward()
 
     proxy.fault = alone
+    endpoints = [Endpoint(proxy.url), Endpoint(proxy.url + "?timeout=9")] * 4
     with ThreadPoolExecutor(4) as pool:
-        assert {len(rows) for rows in pool.map(Endpoint(proxy.url).select, [QUERY] * 8)} == {3}
+        assert {len(rows) for rows in pool.map(lambda e: e.select(QUERY), endpoints)} == {3}
     assert not any(overlaps)
+
+
+def test_different_hosts_are_asked_at_the_same_time(proxy, oxigraph):
+    both = threading.Barrier(2, timeout=30)
+    with proxy_for(oxigraph) as other, ThreadPoolExecutor(2) as pool:
+        proxy.fault = other.fault = lambda request, forward: (both.wait(), forward())[1]
+        answers = pool.map(lambda url: Endpoint(url).select(QUERY), [proxy.url, other.url])
+        assert [len(rows) for rows in answers] == [3, 3]
+
+
+@pytest.mark.parametrize("contact", ["", "Ada"])
+def test_a_host_that_requires_a_contact_gets_no_request_without_one(proxy, monkeypatch, contact):
+    monkeypatch.setattr(settings, "DOMAINS_THAT_NEED_A_CONTACT", ("127.0.0.1",))
+    monkeypatch.setenv("KGSPARQL_CONTACT", contact)
+    with pytest.raises(UsageError, match="Set KGSPARQL_CONTACT"):
+        Endpoint(proxy.url).select(QUERY)
+    assert not proxy.requests
+    monkeypatch.setenv("KGSPARQL_CONTACT", "ada@example.org")
+    assert len(Endpoint(proxy.url).select(QUERY)) == 3
+
+
+def test_wikimedia_is_such_a_host():
+    without = settings.Settings("", 1, 1, 1)
+    with pytest.raises(UsageError, match="KGSPARQL_CONTACT"):
+        without.agent("query-next.wikidata.org")
+    assert "no contact given" in without.agent("notwikidata.org")
+
+
+def test_a_proxy_from_the_environment_is_used(proxy, oxigraph, monkeypatch):
+    monkeypatch.setenv("http_proxy", proxy.origin.replace("//", f"//ada:{SECRET}@"))
+    monkeypatch.setenv("no_proxy", "")
+    proxy.fault = lambda request, forward: forward(replace(request, path="/query"))
+    assert len(Endpoint(oxigraph.url).select(QUERY)) == 3
+    assert {(r.path, r.headers["proxy-authorization"]) for r in proxy.requests} == {
+        (oxigraph.url, BASIC)
+    }
+
+
+def test_a_programs_own_opener_stays_and_sees_no_credentials(proxy, monkeypatch):
+    seen = []
+
+    class Own(urllib.request.BaseHandler):
+        def default_open(self, request):
+            seen.append(f"{request.full_url} {request.headers}")
+            return "own" if request.type == "own" else None
+
+    monkeypatch.setenv("KGSPARQL_TOKEN", SECRET)
+    urllib.request.install_opener(urllib.request.build_opener(Own))
+    try:
+        assert len(Endpoint(proxy.url).select(QUERY)) == 3
+        assert urllib.request.urlopen("own:thing") == "own" and SECRET not in str(seen)
+    finally:
+        urllib.request.install_opener(None)
 
 
 @pytest.mark.parametrize("as_date", [False, True])
@@ -118,7 +176,7 @@ def test_redirects_end_and_stay_on_http(proxy, tmp_path):
 
 
 @pytest.mark.parametrize("status", [200, 401, 500, 503])
-@pytest.mark.parametrize("where", ["environment", "token", "userinfo", "parameter"])
+@pytest.mark.parametrize("where", ["environment", "token", "userinfo", "parameter", "path"])
 def test_credentials_reach_no_message(proxy, monkeypatch, caplog, where, status):
     variables = {
         "environment": {"KGSPARQL_USER": "ada", "KGSPARQL_PASSWORD": SECRET},
@@ -128,6 +186,7 @@ def test_credentials_reach_no_message(proxy, monkeypatch, caplog, where, status)
         monkeypatch.setenv(name, value)
     urls = {"userinfo": proxy.url.replace("//", f"//ada:{SECRET}@")}
     urls["parameter"] = f"{proxy.url}?sig={SECRET}"
+    urls["path"] = f"{proxy.url}/{SECRET}"
     proxy.fault = lambda r, _: faults.Reply(
         status, {}, f"bad: {r.path} {r.headers.get('Authorization')}".encode()
     )
@@ -136,7 +195,50 @@ def test_credentials_reach_no_message(proxy, monkeypatch, caplog, where, status)
         endpoint.select(QUERY)
     shown = "".join(traceback.format_exception(failure.value)) + caplog.text + endpoint.cache_key
     assert "***" in shown and SECRET not in shown and BASIC[6:] not in shown
-    assert endpoint.address == proxy.url
+    assert endpoint.address == proxy.url + "/***" * (where == "path")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/v1/{9f86d081884c7d659a2feaa0}/sparql",
+        "/{123e4567-e89b-12d3-a456-426614174000}/sparql",
+        "/sparql/{AbCdEfGhIjKlMn}",
+        "/{qwzxkvbnmrtypasdfg}/query",
+        "/api-key/{swordfish}/sparql",
+        "/{my-secret-word}/sparql",
+        "/{sparql;sig=swordfish}",
+        "/{ab12-cd34-ef56}/sparql",
+        "/ebi/sparql",
+        "/repositories/chembl_34",
+        "/bigdata/namespace/kg2c/sparql",
+        "/api/DrugBank/v1.2/spoke-okn/SPARQL",
+    ],
+)
+def test_a_path_shows_its_names_and_hides_its_keys(path):
+    typed = path.replace("{", "").replace("}", "")
+    target = Target.parse(f"http://127.0.0.1{typed}", variables=None)
+    assert target.address == "http://127.0.0.1" + re.sub("{.*}", "***", path)
+    assert target.url.endswith(typed)
+
+
+def test_a_key_in_the_path_follows_no_redirect_to_another_origin(proxy, oxigraph):
+    with proxy_for(oxigraph) as elsewhere:
+        proxy.fault = faults.answer(308, Location=f"{elsewhere.url}/{SECRET}")
+        with pytest.raises(EndpointError, match="would get the key") as failure:
+            Endpoint(f"{proxy.url}/{SECRET}").select(QUERY)
+    assert not elsewhere.requests and SECRET not in str(failure.value)
+
+
+def test_an_endpoint_reads_only_the_variables_that_it_is_given(proxy, monkeypatch):
+    for name in ("KGSPARQL", "KGSPARQL_UPDATE", "LAB", "LAB_UPDATE"):
+        monkeypatch.setenv(f"{name}_TOKEN", name)
+    endpoint = Endpoint(proxy.url, update_url=proxy.update_url, credentials="LAB")
+    endpoint.replace_graph(EX + "none", [])
+    assert authorizations(proxy) == {"Bearer LAB", "Bearer LAB_UPDATE"}
+    proxy.fault = faults.answer(401)
+    with pytest.raises(EndpointError, match="LAB_TOKEN"):
+        endpoint.select(QUERY)
 
 
 def test_different_credentials_share_no_cache(proxy, monkeypatch):
@@ -150,7 +252,7 @@ def test_different_credentials_share_no_cache(proxy, monkeypatch):
 def test_each_origin_gets_only_its_own_credentials(proxy, oxigraph, monkeypatch):
     monkeypatch.setenv("KGSPARQL_TOKEN", "reading")
     with proxy_for(oxigraph) as other:
-        Endpoint(other.url, anonymous=True).select(QUERY)
+        Endpoint(other.url, credentials=None).select(QUERY)
         Endpoint(proxy.url, update_url=other.update_url).replace_graph(EX + "none", [])
         assert authorizations(other) == {None}
         Endpoint(proxy.url, update_url=proxy.update_url).replace_graph(EX + "none", [])

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pyoxigraph as ox
 import pytest
@@ -35,11 +36,18 @@ def test_parameters_become_terms_and_only_in_code(tmp_path):
         read_query(file).bind(a="urn:1> } DROP ALL", b="x")
 
 
-@pytest.mark.parametrize("text", ["#+ summary: [\nASK {}", "ASK { ?_drug_id_iri ?p ?o }", "ASK {"])
-def test_a_bad_query_file_is_named(tmp_path, text):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("#+ summary: [\nASK {}", r"header of .*q\.rq isn't grlc-style YAML"),
+        ("ASK { ?_drug_id_iri ?p ?o }", r"q\.rq: can't bind \?_drug_id_iri"),
+        ("ASK {", r"isn't valid SPARQL: error at 1:\d"),
+    ],
+)
+def test_a_bad_query_file_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "q.rq").write_text(text)
     result = cli("query", tmp_path / "q.rq", "--example", status=1)
-    assert "q.rq" in result.stderr or "SPARQL" in result.stderr
+    assert re.search(cause, result.stderr) and not result.stdout
 
 
 def test_queries_are_listed_and_run_with_names_for_iris():

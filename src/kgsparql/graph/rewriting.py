@@ -1,13 +1,15 @@
-"""Queries about a query: how many rows it has, one page of them, or the rows packed."""
+"""Queries about a query: how many rows it has, one page of them, or the rows packed.
 
-import re
+Each is a template that holds the query as a subquery. ``grammar`` is imported only where a query
+has to be parsed, since rdflib is slow to load and a store seldom needs it.
+"""
+
 from dataclasses import dataclass, replace
 from functools import cache
 from string import Template
 
 from kgsparql.errors import InputError
 from kgsparql.files import bundled
-from kgsparql.graph.queries import code_of
 
 # No IRI holds a control character.
 SEPARATOR = "\x1f"
@@ -16,16 +18,12 @@ SEPARATOR = "\x1f"
 @cache
 def _template(name: str) -> Template:
     text = (bundled("queries") / "templates" / f"{name}.template").read_text(encoding="utf-8")
-    return Template(re.sub(r"(?m)^#.*\n", "", text))
+    return Template("".join(line for line in text.splitlines(True) if not line.startswith("#")))
 
 
 def fill(name: str, **parts: object) -> str:
     """A template of ``queries/templates/``, with pieces of SPARQL in its gaps."""
     return _template(name).substitute(parts)
-
-
-def _keyword(pattern: str, code: str, start: int = 0) -> re.Match[str] | None:
-    return re.compile(rf"(?<![\w?$:-])(?:{pattern})(?![\w:-])", re.IGNORECASE).search(code, start)
 
 
 @dataclass(frozen=True)
@@ -40,43 +38,38 @@ class Query:
 
     @classmethod
     def parse(cls, text: str) -> "Query":
-        code = code_of(text)
-        form = _keyword("SELECT|ASK|CONSTRUCT|DESCRIBE|INSERT|DELETE", code)
-        if form is None or form[0].upper() in ("INSERT", "DELETE"):
-            raise InputError("The query isn't valid SPARQL: expected SELECT, ASK or CONSTRUCT.")
-        start = end = len(text)
-        if dataset := _keyword("FROM", code):
-            where = _keyword("WHERE", code, dataset.end())
-            start, end = dataset.start(), code.find("{", dataset.end())
-            if where and where.start() < end:  # a later one belongs to a subquery
-                end = where.start()
-        body = text[form.start() : start] + text[end:]
-        return cls(text, form[0].upper(), text[: form.start()], text[start:end], body)
+        if text.startswith("SELECT ") and "FROM" not in text.upper():
+            return cls(text, "SELECT", "", "", text)
+        from kgsparql.graph import grammar
+
+        parts = grammar.split(text)
+        return cls(text, parts.form, parts.prologue, parts.dataset, parts.body)
 
     @property
     def first_variable(self) -> str:
         """The name of a SELECT query's first column."""
-        pattern = r"\w+\s*(?:DISTINCT|REDUCED)?\s*(?:\(.*?\bAS\s+)?[?$](\w+)"
-        match = re.match(pattern, code_of(self.body), re.IGNORECASE | re.DOTALL)
-        if match is None:
+        from kgsparql.graph import grammar
+
+        if (name := grammar.first_column(self.body)) is None:
             raise InputError("A query for a batch of keys must name its columns, the key first.")
-        return match[1]
+        return name
 
     @property
     def template(self) -> str:
         """The triple patterns of a CONSTRUCT query, in their braces."""
-        code = code_of(self.body)
-        return self.body[code.find("{") : code.find("}") + 1]
+        from kgsparql.graph import grammar
+
+        return grammar.template_and_pattern(self.body)[0]
 
     def solutions(self) -> "Query":
         """The SELECT query whose rows decide an ASK query, or fill in a CONSTRUCT query."""
-        code = code_of(self.body)
+        from kgsparql.graph import grammar
+
         if self.form == "ASK":
             return self._around("exists", pattern=self.body[len("ASK") :])
-        short_form = _keyword("WHERE", code[: code.find("{")])
-        pattern = self.body[code.find("{") if short_form else code.find("}") + 1 :]
-        variables = dict.fromkeys(re.findall(r"[?$](\w+)", code_of(self.template)))
-        return self._around("solutions", columns=_listed(*variables) or "*", pattern=pattern)
+        template, pattern = grammar.template_and_pattern(self.body)
+        columns = _listed(*grammar.variables(template)) or "*"
+        return self._around("solutions", columns=columns, pattern=pattern)
 
     def counted(self, *by: str) -> str:
         """Counts the rows, for each value of a variable or in all."""
@@ -92,8 +85,9 @@ class Query:
 
     def page(self, columns: list[str], offset: int, limit: int) -> str:
         """Some of the rows, in the query's own order if it has one."""
-        code = code_of(self.body)
-        ordered = _keyword(r"ORDER\s+BY", code, code.rfind("}"))
+        from kgsparql.graph import grammar
+
+        ordered = grammar.is_ordered(self.body)
         rows = self if ordered else self._around("sorted", columns=_listed(*columns))
         return rows._around("page", columns=_listed(*columns), offset=offset, limit=limit).text
 

@@ -22,21 +22,44 @@ from kgsparql.progress import log
 class Endpoint:
     """A SPARQL endpoint, and perhaps the URL that takes its updates.
 
-    Credentials come from the URL or the environment. An ``anonymous`` endpoint, which is one that
-    a profile names rather than the user, gets none from the environment for its queries.
+    Credentials come from the URL, or else from the environment variables whose names begin with
+    ``credentials``, such as ``KGSPARQL_TOKEN`` and ``KGSPARQL_UPDATE_TOKEN``. With None, queries
+    get none from there, and updates take those of ``KGSPARQL_UPDATE`` only if
+    ``update_credentials`` says so. Threads may share an endpoint.
     """
 
-    def __init__(self, url: str, *, update_url: str | None = None, anonymous: bool = False) -> None:
+    version = None
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        update_url: str | None = None,
+        credentials: str | None = "KGSPARQL",
+        update_credentials: str | None = None,
+        anonymous: bool = False,
+    ) -> None:
+        if anonymous:
+            credentials, update_credentials = None, "KGSPARQL_UPDATE"
+        writing = update_credentials or (credentials and f"{credentials}_UPDATE")
         self._settings = Settings.from_environment()
-        self._target = Target.parse(url, variables=None if anonymous else "KGSPARQL")
-        self._update = Target.parse(update_url, variables="KGSPARQL_UPDATE") if update_url else None
+        self._target = Target.parse(url, variables=credentials)
+        self._update = Target.parse(update_url, variables=writing) if update_url else None
         self._reader = Reader(Transport(self._target, self._settings))
-        self.address = self._target.address
+        self.address = self.title = self._target.address
+        self.host = self._target.host
+        self.writable = self._update is not None
         self.cache_lifetime = self._settings.cache_lifetime
 
     @cached_property
     def cache_key(self) -> str:
         return self._target.fingerprint
+
+    def close(self) -> None:
+        """An endpoint holds nothing open between requests."""
+
+    def allow_writers(self) -> None:
+        """An endpoint locks no writer out."""
 
     def query(self, text: str) -> Results:
         """Run a query. ASK and CONSTRUCT run as SELECT, whose rows can be counted."""
@@ -70,7 +93,7 @@ class Endpoint:
         if self._update is None:
             raise UsageError(
                 f"To write to {self.address}, pass the URL that takes its SPARQL updates as "
-                "--update-endpoint."
+                "`update_url=`."
             )
         target, same_server = self._update, self._update.origin == self._target.origin
         if same_server and not target.authorization:
@@ -88,5 +111,5 @@ class Endpoint:
                 f"{self.address} shows {found:,}."
             )
             if same_server or (found and distinct):
-                raise EndpointError(f"{problem} Check --update-endpoint, and write them again.")
+                raise EndpointError(f"{problem} Check `update_url=`, and write them again.")
             log.warning("%s That is as expected only if the two are separate databases.", problem)

@@ -6,26 +6,23 @@ accepted only if they match. The count ends in a marker row, which a cap or an e
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from kgsparql.errors import EndpointError
 from kgsparql.graph.backend import BatchQuery
 from kgsparql.graph.endpoint.replies import Replies
+from kgsparql.graph.endpoint.retries import Backoff, IncompleteAnswer, persist
 from kgsparql.graph.endpoint.table import Row, Table
-from kgsparql.graph.endpoint.transport import IncompleteAnswer, Transport, pause
+from kgsparql.graph.endpoint.transport import Transport
 from kgsparql.graph.rewriting import Query, fill
 
-ATTEMPTS = 3
 MOST_KEYS = 1000
 MOST_ROWS = 50_000
 FEWEST_ROWS = 10
 MOST_PAGES = 2000
 PROBE_ROWS = 20_000
-
-T = TypeVar("T")
 
 
 class Reader:
@@ -74,7 +71,7 @@ class Reader:
                 if len(batch) == 1:
                     yield batch, self.select(Query.parse(query(batch))).text
                     done += 1
-                pause(1)
+                Backoff().sleep()
                 size, growth = max(1, len(batch) // 3), 1.25
 
     def _count_each(self, query: BatchQuery, keys: Sequence[str]) -> Counter[str]:
@@ -147,7 +144,7 @@ class Reader:
                 if limit <= FEWEST_ROWS:
                     raise
                 limit = min(limit, total) // 3 + 1
-                pause(1)
+                Backoff().sleep()
                 continue
             if not page:
                 break
@@ -200,19 +197,3 @@ def _packed(keys: Sequence[str], counts: Counter[str], limit: int) -> Iterator[S
             start, rows = end, 0
         rows += counts[key]
     yield keys[start:]
-
-
-def persist(action: Callable[[], T]) -> T:
-    """Repeat what can't be made smaller, a few times."""
-    failures = 0
-    while True:
-        try:
-            return action()
-        except IncompleteAnswer as error:
-            failures += 1
-            if failures == ATTEMPTS:
-                raise EndpointError(
-                    f"No complete answer in {ATTEMPTS} attempts. {error} Try again later, or "
-                    "load the graph into a store."
-                ) from None
-            pause(failures)

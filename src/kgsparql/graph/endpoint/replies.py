@@ -7,8 +7,9 @@ import re
 
 import pandas as pd
 
+from kgsparql.graph.endpoint.retries import IncompleteAnswer
 from kgsparql.graph.endpoint.table import Table
-from kgsparql.graph.endpoint.transport import IncompleteAnswer, Transport
+from kgsparql.graph.endpoint.transport import Transport
 
 _JSON = "application/sparql-results+json, application/json;q=0.9"
 # Virtuoso quotes every cell but numbers, so a row cut anywhere, or followed by text, shows.
@@ -29,7 +30,7 @@ class Replies:
     def text(self, query: str) -> pd.DataFrame:
         """The rows as text. Virtuoso writes CSV ten times as fast as JSON."""
         reply = self._transport.send(query, accept="text/csv" if self._is_virtuoso else _JSON)
-        if reply.headers.get_content_type() == "text/csv":
+        if reply.headers.get("Content-Type", "").lower().startswith("text/csv"):
             return self._csv(reply.body)
         return self._json(reply.body).text
 

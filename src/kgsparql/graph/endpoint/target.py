@@ -11,6 +11,11 @@ from kgsparql.errors import EndpointError, UsageError
 
 # Keys go by many names, so every other parameter of a URL is treated as one.
 _PUBLIC_PARAMETERS = ("default-graph-uri", "named-graph-uri", "timeout", "infer", "sameAs")
+# A key may stand in the path too, so only steps that read as a name are shown: "ebi", "chembl_34".
+_WORD = re.compile(r"[a-z]{1,15}|[A-Z]{1,8}|[A-Z]?[a-z]{2,12}(?:[A-Z][a-z]{2,12}){0,2}[A-Z]{0,4}")
+_SHORT = re.compile(r"[A-Za-z0-9]{0,4}|[A-Za-z][a-z]{1,11}\d{1,2}")
+_KEY = re.compile(r"key|token|secret|passw|auth|credential", re.IGNORECASE)
+_SERVICES = ("sparql", "query", "update")
 _PORTS = {"http": 80, "https": 443}
 
 
@@ -21,6 +26,7 @@ class Target:
     parts: SplitResult
     authorization: str = ""
     secrets: frozenset[str] = frozenset()
+    variables: str | None = None
 
     @classmethod
     def parse(cls, url: str, *, variables: str | None) -> "Target":
@@ -47,13 +53,22 @@ class Target:
         basic = base64.b64encode(pair).decode() if user or password else ""
         header = f"Bearer {token}" if token else f"Basic {basic}" if basic else ""
         keys = [pair.split("=", 1)[-1] for pair in _parameters(typed, public=False)]
+        keys += [step.rpartition("=")[2] for step in _keys_in(typed.path)]
         secrets = {password or user, token, basic, *keys, *map(unquote_plus, keys)}
-        return cls(_without_user(typed), header, frozenset(secrets - {""}))
+        return cls(_without_user(typed), header, frozenset(secrets - {""}), variables)
 
     @property
     def address(self) -> str:
         """The URL, fit to print."""
-        return self.parts._replace(query="&".join(_parameters(self.parts, public=True))).geturl()
+        keys = _keys_in(self.parts.path)
+        path = "/".join("***" if step in keys else step for step in self.parts.path.split("/"))
+        query = "&".join(_parameters(self.parts, public=True))
+        return self.parts._replace(path=path, query=query).geturl()
+
+    @property
+    def host(self) -> str:
+        """The server's name and port."""
+        return f"{self.origin[1]}:{self.origin[2]}"
 
     @property
     def origin(self) -> tuple[str, str | None, int]:
@@ -91,6 +106,11 @@ class Target:
         others = _parameters(moved.parts, public=False)
         if moved.origin == self.origin:
             others = others or _parameters(self.parts, public=False)
+        elif any(key in moved.parts.path for key in _keys_in(self.parts.path)):
+            raise EndpointError(
+                f"{self.address} redirects to {moved.address}, which would get the key in the "
+                "URL's path. If you trust that server, give its URL instead."
+            )
         else:
             others = [pair for pair in others if self.scrub(pair) == pair]
             moved = replace(moved, authorization="")
@@ -118,6 +138,24 @@ def _split(url: str) -> SplitResult:
         raise ValueError
     path, query = (quote(part, safe="%/:=&?+,;@!$'()*") for part in (parts.path, parts.query))
     return parts._replace(path=path, query=query, fragment="")
+
+
+def _keys_in(path: str) -> list[str]:
+    """The steps of a path that aren't plain names, or that a word such as "token" announces."""
+    steps = [step for step in path.split("/") if step]
+    return [
+        step
+        for before, step in zip(["", *steps], steps, strict=False)
+        if not _is_name(step)
+        or (_KEY.search(before) and _is_name(before) and step not in _SERVICES)
+    ]
+
+
+def _is_name(step: str) -> bool:
+    parts = re.split(r"[-_.]", step)
+    others = [part for part in parts if not _WORD.fullmatch(part)]
+    announces_itself = _KEY.search(step) and not re.fullmatch(r"(?i)(api[-_]?)?[a-z]+", step)
+    return len(others) <= 2 and all(map(_SHORT.fullmatch, others)) and not announces_itself
 
 
 def _without_user(parts: SplitResult) -> SplitResult:

@@ -5,7 +5,7 @@ from functools import partial
 
 import pyoxigraph as ox
 
-from kgsparql.graph.endpoint.reader import persist
+from kgsparql.graph.endpoint.retries import persist
 from kgsparql.graph.endpoint.transport import Transport
 from kgsparql.graph.rewriting import fill
 
