@@ -3,15 +3,18 @@
 import hashlib
 import os
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 
 from kgsparql.errors import InputError
 
 StrPath = str | os.PathLike[str]
+_T = TypeVar("_T")
 
 
 def bundled(name: str) -> Path:
@@ -67,3 +70,46 @@ def atomic(path: StrPath) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def digest(text: str) -> str:
+    """A short name for a long text."""
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class FileCache:
+    """Things of one ``kind`` that can be made again, of which the last ``keep`` used are kept.
+
+    A file that is damaged, or that can't be written, is done without.
+    """
+
+    kind: str
+    suffix: str
+    keep: int = 8
+
+    def path(self, key: str) -> Path:
+        """Where the thing with this key is kept."""
+        return cache_home() / self.kind / f"{digest(key)}{self.suffix}"
+
+    def get(self, key: str, read: Callable[[Path], _T]) -> _T | None:
+        """What ``read`` makes of the file, or None if there is no sound one."""
+        file = self.path(key)
+        try:
+            value = read(file)
+        except Exception:  # each reader has errors of its own for a damaged file
+            return None
+        with suppress(OSError):
+            os.utime(file)
+        return value
+
+    def put(self, key: str, write: Callable[[Path], object]) -> None:
+        """Keep what ``write`` saves to the path that it is given."""
+        file = self.path(key)
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with atomic(file) as draft:
+                write(draft)
+            by_age = sorted(file.parent.glob(f"[!.]*{self.suffix}"), key=os.path.getmtime)
+            for old in by_age[: -self.keep]:
+                old.unlink()

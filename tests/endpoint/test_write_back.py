@@ -92,7 +92,7 @@ def test_predictions_can_go_to_another_database(oxigraph, tmp_path, caplog):
 
 
 def test_writing_needs_an_update_endpoint(oxigraph):
-    with pytest.raises(UsageError, match="--update-endpoint"):
+    with pytest.raises(UsageError, match="update_url"):
         Endpoint(oxigraph.url).replace_graph(GRAPH, triples("new"))
 
 

@@ -32,8 +32,10 @@ def cache_file():
 def test_a_second_run_asks_only_for_what_is_new(store):
     neighbours(store)
     with kgsparql.open_store(store) as graph:
-        sent, select = [], graph.backend.select_batches
-        graph.backend.select_batches = lambda q, keys, n: sent.extend(keys) or select(q, keys, n)
+        sent, select = [], graph.members[0].backend.select_batches
+        graph.members[0].backend.select_batches = lambda q, keys, n: (
+            sent.extend(keys) or select(q, keys, n)
+        )
         assert len(graph.neighbourhoods([EX + "a"]).edges) == 1
         assert not sent
         graph.neighbourhoods([EX + "c"])

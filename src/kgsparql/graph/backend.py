@@ -20,6 +20,22 @@ class Backend(Protocol):
         """The folder, files or URL, fit to print: it holds no credentials."""
 
     @property
+    def title(self) -> str:
+        """What models and exports call it. They get shared, so it holds no local path."""
+
+    @property
+    def host(self) -> str:
+        """The server that answers, or empty text if this process does."""
+
+    @property
+    def writable(self) -> bool:
+        """Whether ``replace_graph`` has somewhere to write."""
+
+    @property
+    def version(self) -> str | None:
+        """Equal for equal contents. None if they can't be told, as at an endpoint."""
+
+    @property
     def cache_key(self) -> str | None:
         """Equal keys give equal answers within ``cache_lifetime``. None means: don't cache."""
 
@@ -44,3 +60,9 @@ class Backend(Protocol):
         The last triple arrives only after all others have, and is the first to go, so it can
         mark the graph as complete.
         """
+
+    def allow_writers(self) -> None:
+        """From now on, let other processes change the data, and follow their changes."""
+
+    def close(self) -> None:
+        """Let go of any lock. The next query takes it again."""

@@ -50,6 +50,16 @@ def where(column: "pd.Series[str]", test: Callable[[str], bool]) -> NDArray[np.b
     return passed[column.cat.codes.to_numpy()]
 
 
+def without_echoes(rows: pd.DataFrame) -> pd.DataFrame:
+    """Edges, less those of a default graph that only repeats the named ones."""
+    if "" not in rows["source"].cat.categories:
+        return rows
+    in_default = (rows["source"] == "").to_numpy()
+    rows = rows.iloc[np.argsort(in_default, kind="stable")]
+    repeated = rows.duplicated([name for name in rows.columns if name != "source"])
+    return rows[~(repeated & (rows["source"] == ""))]
+
+
 def _tidy(codes: NDArray[np.integer], values: NDArray[np.object_]) -> pd.Categorical:
     """Sorted, distinct, used categories: the same whatever order the rows came in."""
     used = np.zeros(len(values), dtype=bool)

@@ -91,7 +91,7 @@ def _iris(column: "pd.Series[str]") -> list[str]:
 
 def _sample(graph: KnowledgeGraph, seeds: list[str], limit: int) -> Sample:
     seeds = seeds[:SAMPLED_CONCEPTS]
-    edges = graph.runner.edge_sample(seeds, limit)
+    edges = graph.members[0].edge_sample(seeds, limit)
     concepts = {*seeds, *list(dict.fromkeys(edges["neighbour"]))[:SAMPLED_CONCEPTS]}
     types = graph.types(concepts)
     return Sample(

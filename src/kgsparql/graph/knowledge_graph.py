@@ -1,65 +1,129 @@
 """A graph as the rest of kgsparql sees it: concepts, their names and their neighbourhoods."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self, cast
 
 import pandas as pd
 
-from kgsparql.concepts.identifiers import is_iri
-from kgsparql.concepts.lens import Lens
+from kgsparql import __version__
+from kgsparql.concepts.identifiers import local_name
+from kgsparql.concepts.kinds import Kind, kind_of, type_names
+from kgsparql.concepts.lens import Groups, Lens
 from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.semantic_types import End, can_be
-from kgsparql.errors import UnknownConceptError, UsageError
-from kgsparql.files import StrPath
-from kgsparql.graph import edges, gathering, naming, resolution
+from kgsparql.errors import LimitError, UnknownConceptError
+from kgsparql.files import StrPath, digest
+from kgsparql.graph import (
+    background,
+    edges,
+    gathering,
+    meeting,
+    membership,
+    naming,
+    provenance,
+    raw_queries,
+    resolution,
+)
 from kgsparql.graph.backend import Backend, Results
+from kgsparql.graph.member import Member
 from kgsparql.graph.needs import Ends, Needs
-from kgsparql.graph.neighbourhoods import EDGE_COLUMNS, Background, Neighbourhoods, Role
+from kgsparql.graph.neighbourhoods import Background, Neighbourhoods, Role
 from kgsparql.graph.profile import Profile
 from kgsparql.graph.profile_file import load_profile
+from kgsparql.graph.provenance import Record
 from kgsparql.graph.queries import Value
 from kgsparql.graph.resolution import Resolution
-from kgsparql.graph.runner import Runner
-from kgsparql.graph.store import DiskStore
+from kgsparql.graph.runner import T
+from kgsparql.graph.source_list import Source
+from kgsparql.graph.store import MemoryStore
 from kgsparql.graph.typing_rules import Typer
+from kgsparql.progress import log
+
+
+@dataclass
+class _Known:
+    """What has been worked out about one state of the members, each with its record."""
+
+    versions: tuple[str | None, ...] = ()
+    results: dict[str, tuple[Any, Record]] = field(default_factory=dict)
+    locks: dict[str, threading.Lock] = field(default_factory=lambda: defaultdict(threading.Lock))
 
 
 class KnowledgeGraph:
-    """A backend, read through a profile and a lens.
+    """One or more members, seen through a lens. Threads may share it.
 
-    Every IRI that it returns is the head of its lens group. ``lens`` holds pairs of identifiers
-    or names. ``refresh`` ignores cached answers.
+    Every IRI that it returns is the head of its lens group. A lone backend is read through
+    ``profile``. ``lens`` holds pairs of identifiers or names. ``refresh`` ignores cached answers.
+    ``write_to`` names the member that takes runs, and ``reference`` is a reference set that comes
+    with the graph.
     """
 
     def __init__(
         self,
-        backend: Backend,
+        members: Backend | Sequence[Member],
         *,
         profile: Profile | None = None,
         lens: Sequence[tuple[str, str]] = (),
         refresh: bool = False,
+        write_to: str | None = None,
+        reference: Path | None = None,
     ) -> None:
-        self.backend = backend
-        self.profile = profile or load_profile()
-        self.runner = Runner(backend, self.profile, refresh=refresh)
-        self._typer = Typer(self.runner, refresh=refresh)
-        self._lens_pairs = lens
-        self._lenses: dict[str | None, Lens] = {}
+        if not isinstance(members, Sequence):
+            members = [Member(members, profile or load_profile(), refresh=refresh)]
+        self.members = membership.with_helpers(members, refresh=refresh)
+        self.runner = membership.as_one(self.members)
+        self.profile = self.runner.profile
+        self.profile_name = self.profile.name
+        self.title = " + ".join(member.title for member in self.runner.members)
+        self.reference = reference
+        self._typer = Typer(self.runner, [m for m in self.members if not m.has_edges])
+        self._lens_pairs, self._refresh, self._write_to = lens, refresh, write_to
+        self._known = _Known()
+        self._lock = threading.Lock()
 
     @property
-    def title(self) -> str:
-        """What models and exports call the graph. They get shared, so it holds no local path."""
-        is_folder = isinstance(self.backend, DiskStore)
-        return f"the store {Path(self.backend.address).name}" if is_folder else self.backend.address
+    def backend(self) -> Backend:
+        return self.members[0].backend
+
+    @property
+    def version(self) -> str | None:
+        """Equal while the graph's answers are. None if nothing may be kept on disk."""
+        versions = [member.version for member in self.members]
+        inputs = __version__, versions, sorted(self._lens_pairs)
+        return digest(repr(inputs)) if all(versions) else None
+
+    @property
+    def target(self) -> Backend:
+        """The one member that holds stored runs."""
+        return membership.target(self.runner.members, self._write_to).backend
+
+    @property
+    def stores(self) -> tuple[MemoryStore, ...]:
+        """The members' stores, if this process holds all of the graph."""
+        members = self.runner.members
+        is_local = not any(member.host for member in members)
+        return tuple(cast("MemoryStore", member.backend) for member in members if is_local)
+
+    def recording(self) -> AbstractContextManager[Record]:
+        """Record what this thread asks in a block, all of which sees one state of each store."""
+        return provenance.recording()
+
+    def allow_writers(self) -> None:
+        """Let other processes change the stores from now on, and follow their changes."""
+        for member in self.members:
+            member.backend.allow_writers()
 
     def close(self) -> None:
-        """Let other processes write to the store. The graph opens again when it is next used."""
-        if isinstance(self.backend, DiskStore):
-            self.backend.close()
+        """Let other processes write to the stores. The graph opens again when it is next used."""
+        for member in self.members:
+            member.backend.close()
 
     def __enter__(self) -> Self:
         return self
@@ -73,54 +137,65 @@ class KnowledgeGraph:
         self.close()
 
     def select(self, name: str, **values: Value) -> pd.DataFrame:
-        """The rows of a named query as text, always asked anew."""
-        return self.backend.select(self.runner.bind(name, **values))
+        """The rows of a named query about stored runs as text, always asked anew."""
+        member = membership.target(self.runner.members, self._write_to)
+        return member.backend.select(member.bind(name, **values))
 
     def query(self, name: StrPath, /, **values: Value) -> Results:
         """Run a named query or a query file. An IRI may be given as a concept's name or CURIE."""
-        query = self.profile.query(name)
-        for key, value in values.items():
-            if key not in query.parameters:
-                known = ", ".join(query.parameters) or "none"
-                raise UsageError(f"{query.name} has no parameter {key!r}. It has: {known}.")
-            if query.parameters[key] == "iri":
-                texts = (
-                    value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-                )
-                values[key] = [self._iri(str(text)) for text in texts]
-        return self.backend.query(query.bind(**{**self.profile.parameters, **values}))
+        return raw_queries.run(self, name, values)
 
-    def _iri(self, text: str) -> str:
-        if is_iri(text):
-            return text
-        if not resolution.is_identifier(text):
-            return self.find(text)
-        return self.resolve([Mention(text)]).found.get(Mention(text)) or resolution.own_iri(text)
+    def bound_query(self, name: StrPath, /, **values: Value) -> str:
+        """The text that ``query`` would run on the graph's own stores."""
+        return raw_queries.bind(self, self.runner.members, name, values)
+
+    def sources(self) -> tuple[Source, ...]:
+        """The sources of evidence that the members describe. Several members name themselves."""
+        return self._remembered("sources", partial(membership.sources, self.runner))
+
+    def source_names(self, graphs: Iterable[str]) -> dict[str, str]:
+        """A name for each source of an edge."""
+        names = {source.iri: source.name for source in self.sources()}
+        return {iri: names.get(iri) or local_name(iri) for iri in graphs}
 
     @property
     def lens(self) -> Lens:
         """The user's pairs together with the graph's own mappings, as the graph is now."""
-        version = self.backend.cache_key
-        if version not in self._lenses:
-            self._lenses = {version: resolution.make_lens(self.runner, self._lens_pairs)}
-        return self._lenses[version]
+        for member in self.runner.members:
+            if member.profile.same:
+                member.note("mappings")
+        return self._remembered(
+            "lens", partial(resolution.make_lens, self.runner, self._typer, self._lens_pairs)
+        )
+
+    def heads(self, concepts: Iterable[str]) -> dict[str, str]:
+        """The concept that stands for each of these, for those that are in a group."""
+        return self.lens.heads(concepts)
+
+    def groups(self, concepts: Iterable[str]) -> Groups:
+        """The members of each concept's group, the head first."""
+        return self.lens.groups(concepts)
 
     def resolve(self, mentions: Iterable[Mention], end: End | None = None) -> Resolution:
         """Find each mention's concept. One that fits several is a problem, never a guess.
 
         With ``end``, a name means the drug or disease that has it rather than, say, a gene.
         """
-        return resolution.resolve(self.runner, self.lens, mentions, partial(self.may_be, end))
+        return resolution.resolve(self, mentions, end)
+
+    def failure(
+        self, mention: Mention, outcome: Resolution, end: End | None = None
+    ) -> UnknownConceptError:
+        """Why a mention led to no concept of the kind, with the choices or some suggestions."""
+        return resolution.failure(self, mention, outcome, end)
 
     def find(self, text: str, end: End | None = None) -> str:
         """The one concept with this name or identifier. With ``end``, it must be able to be one."""
-        iri = resolution.find(self.runner, self.lens, text, partial(self.may_be, end))
-        if not self.may_be(end, {iri}):
-            raise UnknownConceptError(
-                f"{text!r} is no {end}: the graph types it as {'; '.join(self.types([iri])[iri])}. "
-                f"Look the {end} up with `kgsparql search`."
-            )
-        return iri
+        mention = Mention(text.strip())
+        outcome = self.resolve([mention], end)
+        if mention in outcome.found and self.may_be(end, {outcome.found[mention]}):
+            return outcome.found[mention]
+        raise self.failure(mention, outcome, end)
 
     def may_be(self, end: End | None, concepts: set[str]) -> set[str]:
         """Those of the concepts whose types allow them to be a drug, or a disease."""
@@ -129,19 +204,50 @@ class KnowledgeGraph:
 
     def names(self, concepts: Iterable[str]) -> dict[str, str]:
         """A label for each concept that has one."""
-        return naming.names(self.runner, self.lens.groups(concepts))
+        return naming.names(self.runner, self.groups(concepts))
+
+    def synonyms(self, concepts: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """The other names of each concept that has any."""
+        return naming.synonyms(self.runner, self.groups(concepts))
+
+    def predicate_names(self, predicates: Iterable[str]) -> dict[str, str]:
+        """Words for each predicate, rather than its code."""
+        return naming.predicate_names(self.runner, predicates)
 
     def identifiers(self, concepts: Iterable[str]) -> dict[str, str]:
         """The CURIE to show for each concept, or its IRI if it has none."""
         return naming.identifiers(self.runner, concepts)
 
+    def values(self, concepts: Iterable[str], prop: str) -> dict[str, tuple[str, ...]]:
+        """The sorted texts or IRIs that a property gives, for each concept that has any."""
+        return naming.values(self.runner, self.groups(concepts), "values", prop)
+
+    def having(self, prop: str, text: str | None = None) -> set[str]:
+        """The concepts to which a property gives this text, or else any value."""
+        if text is None:
+            return self._as_heads(self.runner.select("holders", property=prop)["concept"])
+        return self._as_heads(self.runner.values("concepts-by-text", [text], prop).get(text, ()))
+
     def types(self, concepts: Iterable[str]) -> dict[str, tuple[str, ...]]:
         """The sorted type names of each concept that has any."""
-        return self._typer.types(self.lens.groups(concepts))
+        return self._typer.types(self.groups(concepts))
 
     def type_census(self) -> Counter[str]:
         """How many concepts of the whole graph have each type."""
         return self._typer.census()
+
+    def of_kind(self, kind: Kind, *, network: bool = False) -> set[str]:
+        """Every concept whose types make it of a kind. An endpoint may raise ``LimitError``."""
+        types = self.types(self._as_heads(self._typer.instances(type_names(kind), network=network)))
+        return {iri for iri in types if kind_of(iri, types[iri]) == kind}
+
+    def diseases(self) -> set[str]:
+        """Every concept that is typed as a disease, or none if an endpoint has too many."""
+        return set(self._remembered("diseases", partial(self._all, "disease")))
+
+    def drugs(self) -> set[str]:
+        """Every concept that is typed as a drug, or none if an endpoint has too many."""
+        return set(self._remembered("drugs", partial(self._all, "drug")))
 
     def subtypes(self, concept: str) -> set[str]:
         """Everything below a concept in the hierarchy."""
@@ -149,16 +255,15 @@ class KnowledgeGraph:
 
     def edges(self, concepts: Iterable[str]) -> pd.DataFrame:
         """The concepts' edges, treatments too, as a table of ``EDGE_COLUMNS``."""
-        rows = edges.edges_of(self.runner, self.lens, concepts)
-        return rows.assign(outgoing=rows["direction"] == "out")[EDGE_COLUMNS]
+        return edges.edges_of(self.runner.edge_rows, self.lens, concepts)
 
     def parents(self, concepts: Iterable[str]) -> dict[str, tuple[str, ...]]:
         """One level up the hierarchy."""
-        return edges._step(self.runner, self.lens, "parents", set(concepts))
+        return edges.step(self.runner, self.lens, "parents", set(concepts))
 
     def children(self, concepts: Iterable[str]) -> dict[str, tuple[str, ...]]:
         """One level down the hierarchy."""
-        return edges._step(self.runner, self.lens, "referrers", set(concepts))
+        return edges.step(self.runner, self.lens, "referrers", set(concepts))
 
     def roles(self, predicates: Iterable[str]) -> dict[str, Role]:
         """The role of each predicate that has one."""
@@ -166,12 +271,15 @@ class KnowledgeGraph:
 
     def background(self) -> Background:
         """The edges between two genes, and between a gene and a process."""
-        nothing = pd.Index([], dtype=object)
-        return Background(self.edges(()), nothing, nothing, "The graph has no network of genes.")
+        return self._remembered("background", partial(background.of, self, refresh=self._refresh))
 
     def gather(self, ends: Ends, needs: Needs) -> Neighbourhoods:
         """All that a method needs around some drugs and diseases, behind the leak guard."""
         return gathering.gather(self, ends, needs)
+
+    def disconnection(self, subgraph: Neighbourhoods, drugs: Collection[str], disease: str) -> str:
+        """Why none of the drugs reaches any gene of the disease, or empty text if one does."""
+        return meeting.disconnection(self, subgraph, drugs, disease)
 
     def neighbourhoods(
         self,
@@ -182,20 +290,41 @@ class KnowledgeGraph:
         widened: Mapping[str, Collection[str]] | None = None,
         typed: bool = True,
     ) -> Neighbourhoods:
-        """The concepts' edges, and the names and ``depth`` levels of ancestors of ``ancestors_of``.
-
-        ``widened`` gives a concept the edges of others, such as its subtypes, as its own. Unless
-        ``typed``, no types are fetched.
-        """
         asked, diseases = set(concepts), set(ancestors_of)
-        rows = edges.edges_of(self.runner, self.lens, asked.union(*(widened or {}).values()))
+        rows = self.edges(asked.union(*(widened or {}).values()))
         if widened:
-            rows = edges.widen(rows, asked, widened)
-        predicates = rows["predicate"].cat.categories
+            rows = gathering._widen(rows, asked, widened)
         return Neighbourhoods(
-            edges=rows.assign(outgoing=rows["direction"] == "out")[EDGE_COLUMNS],
+            edges=rows,
             types=self.types(asked.union(rows["neighbour"].cat.categories)) if typed else {},
-            parents=edges.ancestry(self.runner, self.lens, diseases, depth),
-            roles={p: role for p in predicates if (role := self.profile.role(p))},
+            parents=gathering._levels(self.parents, diseases, depth),
+            roles=self.roles(rows["predicate"].cat.categories),
             names=self.names(diseases),
         )
+
+    def _as_heads(self, concepts: Iterable[str]) -> set[str]:
+        found = set(concepts)
+        heads = self.heads(found)
+        return {heads.get(iri, iri) for iri in found}
+
+    def _all(self, kind: Kind) -> set[str]:
+        try:
+            return self.of_kind(kind)
+        except LimitError as error:
+            log.info("The graph's %ss are not listed. %s", kind, error)
+            return set()
+
+    def _remembered(self, name: str, make: Callable[[], T]) -> T:
+        """What ``make`` gives for the members as they are now. Its queries go on each record."""
+        versions = tuple(member.version for member in self.members)
+        with self._lock:
+            if versions != self._known.versions:
+                self._known = _Known(versions)
+            known, lock = self._known, self._known.locks[name]
+        with lock:
+            if name not in known.results:
+                with provenance.recording(apart=True) as record:
+                    known.results[name] = make(), record
+        result, record = known.results[name]
+        provenance.include(record)
+        return cast("T", result)

@@ -1,30 +1,40 @@
 """From the drugs and diseases that a user named to concepts of the graph. It never guesses."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 from kgsparql.concepts.identifiers import compact, is_iri, parse
-from kgsparql.concepts.lens import Lens
+from kgsparql.concepts.lens import Find, Lens, Mappings
 from kgsparql.concepts.mention import Mention
-from kgsparql.errors import UnknownConceptError
-from kgsparql.graph import lookup, naming
+from kgsparql.concepts.semantic_types import End, group_of
+from kgsparql.concepts.vocabulary import KGS
+from kgsparql.errors import AmbiguousConceptError, Match, UnknownConceptError, WrongKindError
+from kgsparql.graph import lookup, provenance
 from kgsparql.graph.runner import Runner
+from kgsparql.graph.typing_rules import Typer
 from kgsparql.progress import log
 
+if TYPE_CHECKING:
+    from kgsparql.graph.knowledge_graph import KnowledgeGraph
+
 ABSENT = "not in the graph"
+MOST_SUGGESTIONS = 8
 
 
 @dataclass(frozen=True)
 class Resolution:
     """Each mention is in ``found``, with its concept's IRI, or in ``problems``, with the reason.
 
-    ``by_name`` holds those whose identifier the graph lacks, but whose name it has.
+    ``by_name`` holds those whose identifier the graph lacks, but whose name it has. ``choices``
+    holds the concepts that each ambiguous one fits.
     """
 
     found: Mapping[Mention, str]
     problems: Mapping[Mention, str]
     by_name: frozenset[Mention]
+    choices: Mapping[Mention, tuple[str, ...]] = field(default_factory=dict)
 
 
 def is_identifier(text: str) -> bool:
@@ -38,15 +48,19 @@ def own_iri(text: str) -> str:
     return identifier.iri if identifier else text
 
 
-def make_lens(runner: Runner, pairs: Sequence[tuple[str, str]]) -> Lens:
+def make_lens(runner: Runner, typer: Typer, pairs: Sequence[tuple[str, str]]) -> Lens:
     """The user's pairs of identifiers or names, together with the graph's own mappings."""
     texts = {text for pair in pairs for text in pair}
     found = _matches(runner, texts, set)
-    links = partial(lookup.same_as, runner)
+    links = _mappings(runner, typer)
     heads = Lens([], links).heads(iri for iris in found.values() for iri in iris)
     for text in sorted(found):
         if len({compact(heads.get(iri, iri)) for iri in found[text]}) > 1:
-            raise UnknownConceptError(f"In the lens, {text!r} is {_choices(found[text], {})}.")
+            raise AmbiguousConceptError(
+                f"In the lens, {text!r} is {_choices(found[text], {})}.",
+                text=text,
+                choices=(Match(compact(iri), "") for iri in sorted(found[text])),
+            )
     names = sorted(text for text in texts if not is_identifier(text))
     if absent := [name for name in names if name not in found]:
         log.warning("The graph lacks %d names of the lens, such as %r.", len(absent), absent[0])
@@ -56,10 +70,27 @@ def make_lens(runner: Runner, pairs: Sequence[tuple[str, str]]) -> Lens:
     return Lens(own, links)
 
 
-def resolve(
-    runner: Runner, lens: Lens, mentions: Iterable[Mention], keep: lookup.Keep
-) -> Resolution:
+def _mappings(runner: Runner, typer: Typer) -> Mappings:
+    def same(concepts: Collection[str]) -> lookup.Matches:
+        stated, bridged = lookup.same_as(runner, concepts), runner.bridged(concepts)
+        return stated | {iri: stated.get(iri, set()) | bridged[iri] for iri in bridged}
+
+    def joined(concepts: Collection[str]) -> lookup.Matches:
+        found = runner.values("values", concepts, KGS + "joinedTo")
+        return {alias: set(map(runner.canonical, heads)) for alias, heads in found.items()}
+
+    def apart(find: Find, concepts: Collection[str]) -> Mapping[str, Collection[str]]:
+        # Whichever request meets a concept first does this work, so it is on no one's record.
+        with provenance.recording(apart=True):
+            return find(concepts)
+
+    finds: list[Find] = [same, joined, lambda iris: typer.types({iri: (iri,) for iri in iris})]
+    return Mappings(*(partial(apart, find) for find in finds))
+
+
+def resolve(graph: "KnowledgeGraph", mentions: Iterable[Mention], end: End | None) -> Resolution:
     """Find each mention's concept, by its text or else by the name beside it."""
+    runner, lens, keep = graph.runner, graph.lens, partial(graph.may_be, end)
     asked = set(mentions)
     texts = {mention.text for mention in asked}
     matches = _matches(runner, texts, keep)
@@ -80,29 +111,71 @@ def resolve(
     heads = lens.heads(iri for iris in hits.values() for iri in iris)
     concepts = {m: {heads.get(iri, iri) for iri in iris} for m, iris in hits.items()}
     found = {mention: min(iris) for mention, iris in concepts.items() if len(iris) == 1}
-    labels = naming.names(runner, lens.groups(c for m in asked - found.keys() for c in concepts[m]))
+    choices = {m: tuple(sorted(iris)) for m, iris in concepts.items() if len(iris) > 1}
+    labels = graph.names(iri for iris in choices.values() for iri in iris)
     problems = {m: _choices(concepts[m], labels) for m in asked - found.keys()}
-    return Resolution(found, problems, frozenset(by_name.keys() & found.keys()))
+    return Resolution(found, problems, frozenset(by_name.keys() & found.keys()), choices)
 
 
-def find(runner: Runner, lens: Lens, text: str, keep: lookup.Keep) -> str:
-    """The one concept with this name or identifier, or an error that lists the choices."""
-    mention = Mention(text.strip())
-    resolution = resolve(runner, lens, [mention], keep)
-    if mention in resolution.found:
-        return resolution.found[mention]
-    problem = resolution.problems[mention]
-    if problem != ABSENT:
-        advice = "If they are one concept, join them with --lens."
-    elif not is_identifier(text) and (similar := lookup.similar_names(runner, text)):
-        choices = (f"\n  {compact(iri)}  {name}" for iri, name in similar[:8])
-        advice = "Did you mean one of these?" + "".join(choices)
+def failure(
+    graph: "KnowledgeGraph", mention: Mention, outcome: Resolution, end: End | None
+) -> UnknownConceptError:
+    """Why a mention led to no concept of the kind, with the choices or some suggestions."""
+    text = mention.text
+    fitting = [outcome.found[mention]] if mention in outcome.found else []
+    fitting += outcome.choices.get(mention, ())
+    types = graph.types(fitting)
+    if fitting and not graph.may_be(end, set(fitting)):
+        names = sorted(set().union(*types.values()))
+        return WrongKindError(
+            f"{text!r} is no {end}: the graph types it as {'; '.join(names)}. "
+            f"Look the {end} up with `kgsparql search`.",
+            text=text,
+            wanted=str(end),
+            types=names,
+        )
+    if fitting:
+        choices = _described(graph, dict.fromkeys(fitting, ""))
+        # Only twins are worth joining: concepts of one name and one sort.
+        sorts = {group_of(types[iri]) for iri in types}
+        are_twins = len(sorts) <= 1 and len({name.casefold() for _, name in choices}) == 1
+        advice = " If they are one concept, join them with `lens=`." * are_twins
+        message = f"{text!r} is {outcome.problems[mention]}.{advice}"
+        return AmbiguousConceptError(message, text=text, choices=choices)
+    suggestions = [] if is_identifier(text) else _suggestions(graph, text, end)
+    if suggestions:
+        lines = (f"\n  {identifier}  {name}" for identifier, name in suggestions)
+        advice = "Did you mean one of these?" + "".join(lines)
     else:
         advice = (
             "Look for it with `kgsparql search`, and check with `kgsparql inspect` that the "
-            f"profile ({runner.profile.name}) fits the graph."
+            f"profile ({graph.profile_name}) fits the graph."
         )
-    raise UnknownConceptError(f"{text!r} is {problem}. {advice}")
+    return UnknownConceptError(
+        f"{text!r} is {ABSENT}. {advice}", text=text, suggestions=suggestions
+    )
+
+
+def _suggestions(graph: "KnowledgeGraph", text: str, end: End | None) -> list[Match]:
+    similar = lookup.similar_names(graph.runner, text)
+    heads = graph.heads(iri for iri, _ in similar)
+    usable = graph.may_be(end, {heads.get(iri, iri) for iri, _ in similar})
+    best: dict[str, str] = {}
+    for iri, name in similar:
+        if heads.get(iri, iri) in usable and len(best) < MOST_SUGGESTIONS:
+            best.setdefault(heads.get(iri, iri), name)
+    return _described(graph, best)
+
+
+def _described(graph: "KnowledgeGraph", matched: Mapping[str, str]) -> list[Match]:
+    """Concepts by their own names, with the synonym that matched, if it was one."""
+    names, shown = graph.names(matched), graph.identifiers(matched)
+    described = []
+    for iri, synonym in matched.items():
+        name = names.get(iri, synonym)
+        is_other = synonym and synonym.casefold() != name.casefold()
+        described.append(Match(shown[iri], f"{name} ({synonym})" if is_other else name))
+    return described
 
 
 def _matches(runner: Runner, texts: set[str], keep: lookup.Keep) -> lookup.Matches:

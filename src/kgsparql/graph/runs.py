@@ -11,7 +11,7 @@ from kgsparql.graph.queries import shipped_queries
 
 def _select(graph: KnowledgeGraph, name: str, **values: str) -> pd.DataFrame:
     # Past the cache, since runs come and go while an endpoint's answers are kept.
-    return graph.backend.select(shipped_queries()[name].bind(**values))
+    return graph.target.select(shipped_queries()[name].bind(**values))
 
 
 def list_runs(graph: KnowledgeGraph) -> pd.DataFrame:
@@ -27,7 +27,7 @@ def find_run(graph: KnowledgeGraph, run: str) -> tuple[str, bool]:
     runs, wanted = list_runs(graph), run.strip().removeprefix("<").removesuffix(">")
     found = runs[(runs["run"] == wanted) | (runs["run"].map(local_name) == wanted)]
     if found.empty:
-        raise InputError(f"{graph.backend.address} holds no run {run}. See `kgsparql runs list`.")
+        raise InputError(f"{graph.target.address} holds no run {run}. See `kgsparql runs list`.")
     if len(found) > 1:
         raise InputError(f"Several runs end in {run}. Give one of: {', '.join(found['run'])}")
     return found["run"].iloc[0], bool(found["complete"].iloc[0])
@@ -48,5 +48,5 @@ def run_triples(graph: KnowledgeGraph, run: str) -> list[ox.Triple]:
 def delete_run(graph: KnowledgeGraph, run: str) -> str:
     """Drop a run's named graph, and give its IRI. No other kind of graph can be dropped here."""
     iri, _ = find_run(graph, run)
-    graph.backend.replace_graph(iri, [])
+    graph.target.replace_graph(iri, [])
     return iri

@@ -1,10 +1,9 @@
 """An embedded Oxigraph store as a backend."""
 
-import hashlib
 import io
 import math
 import os
-import re
+import threading
 import weakref
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,11 +14,11 @@ import pandas as pd
 import pyoxigraph as ox
 
 from kgsparql.errors import InputError, StoreError
-from kgsparql.files import StrPath
+from kgsparql.files import StrPath, digest
 from kgsparql.graph import columns, store_folder
 from kgsparql.graph.backend import BatchQuery, Results
-from kgsparql.graph.queries import code_of
 from kgsparql.graph.rewriting import SEPARATOR, Query
+from kgsparql.graph.union import run_query
 
 # Oxigraph spends its time looking up the text of each cell. Joining the neighbours that share
 # their concept, predicate and source spares it most of the cells.
@@ -30,34 +29,44 @@ class MemoryStore:
     """Quads held in memory, for a graph given as files or as an rdflib object."""
 
     cache_lifetime = math.inf
+    host = ""
+    writable = False
+    folder: Path | None = None
 
-    def __init__(self, store: ox.Store, address: str) -> None:
+    def __init__(self, store: ox.Store, address: str, version: str | None = None) -> None:
         self._store = store
-        self.address = address
+        self._version = version
+        self.address = self.title = address
+
+    @property
+    def version(self) -> str | None:
+        return self._version
 
     @property
     def cache_key(self) -> str | None:
         return None
 
-    def _current(self) -> ox.Store:
+    @property
+    def quads(self) -> ox.Store:
+        """The data as it is now."""
         return self._store
+
+    def allow_writers(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
 
     def query(self, text: str) -> Results:
         """Run a user's query. Unless it has FROM, it sees every graph, as at most endpoints."""
-        store = self._current()
-        try:
-            if re.search(r"(?<![\w?$:])FROM\b", code_of(text), re.IGNORECASE):
-                return store.query(text)
-            return store.query(text, default_graph=[ox.DefaultGraph(), *store.named_graphs()])
-        except SyntaxError as error:
-            raise InputError(f"The query isn't valid SPARQL: {error}") from error
+        return run_query(self.quads, text)
 
     def select(self, text: str) -> pd.DataFrame:
         return self._table(text, "object")
 
     def _solutions(self, text: str) -> ox.QuerySolutions:
         try:
-            solutions = self._current().query(text)
+            solutions = self.quads.query(text)
         except SyntaxError as error:
             raise InputError(f"A named query isn't valid SPARQL: {error}") from error
         assert isinstance(solutions, ox.QuerySolutions)
@@ -101,32 +110,50 @@ class MemoryStore:
 class DiskStore(MemoryStore):
     """A store in a folder. It shares the folder with other readers until it is closed."""
 
+    writable = True
+    folder: Path
+
     def __init__(self, folder: StrPath) -> None:
         self.folder = store_folder.existing(folder)
-        self.address = str(self.folder)
+        self.address, name = str(self.folder), self.folder.name
+        self.title = "the local store" if name == "store" else f"the store {name}"
         self._opened: tuple[str, ox.Store] | None = None
         self._release: weakref.finalize[..., DiskStore] | None = None
-        self._current()
+        self._keeps_writers_out = True
+        self._opening = threading.RLock()
+        self._open()
+
+    @property
+    def version(self) -> str:
+        return digest(store_folder.version(self.folder))
 
     @property
     def cache_key(self) -> str:
-        return hashlib.sha256(store_folder.version(self.folder).encode()).hexdigest()
+        return self.version
 
-    def _current(self) -> ox.Store:
-        if self._release is None:
-            self._release = weakref.finalize(self, store_folder.share(self.folder))
-        # This process may itself have loaded something since the store was opened.
-        version = store_folder.version(self.folder)
-        if self._opened is None or self._opened[0] != version:
-            self._opened = version, store_folder.read_only(self.folder)
-        return self._opened[1]
+    @property
+    def quads(self) -> ox.Store:
+        return self._open()
+
+    def _open(self) -> ox.Store:
+        with self._opening:
+            if self._keeps_writers_out and self._release is None:
+                self._release = weakref.finalize(self, store_folder.share(self.folder))
+            # Even under the lock, this process may itself have loaded something.
+            if self._opened is None or self._opened[0] != store_folder.version(self.folder):
+                self._opened = store_folder.current(self.folder)
+            return self._opened[1]
+
+    def allow_writers(self) -> None:
+        self._keeps_writers_out = False
+        self.close()
 
     def close(self) -> None:
-        """Let other processes write. The next query opens the store again."""
-        self._opened = None
-        if self._release is not None:
-            self._release()
-            self._release = None
+        with self._opening:
+            self._opened = None
+            if self._release is not None:
+                self._release()
+                self._release = None
 
     def replace_graph(self, name: str, triples: Sequence[ox.Triple]) -> None:
         self.close()

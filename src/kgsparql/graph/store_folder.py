@@ -48,8 +48,31 @@ def _state_files(folder: Path) -> list[Path]:
 
 def version(folder: Path) -> str:
     """Text that changes whenever the store does, whichever program changed it."""
-    files = ((file, file.stat()) for file in _state_files(folder))
-    return " ".join(f"{file}:{stat.st_size}:{stat.st_mtime_ns}" for file, stat in files)
+    parts = []
+    for file in _state_files(existing(folder) if not folder.is_dir() else folder):
+        # A commit may remove a file between the listing and the look at it.
+        with suppress(FileNotFoundError):
+            stat = file.stat()
+            parts.append(f"{file}:{stat.st_size}:{stat.st_mtime_ns}")
+    return " ".join(parts)
+
+
+def current(folder: Path) -> tuple[str, ox.Store]:
+    """The store and its version, even while kgsparql prepares a change in a draft."""
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while any(folder.glob("kgsparql-draft-*/CURRENT")) and time.monotonic() < deadline:
+        # The folder's own files stand still until the draft is committed.
+        before = version(folder)
+        with suppress(StoreError):
+            store = read_only(folder)
+            if version(folder) == before and any(folder.glob("kgsparql-draft-*/CURRENT")):
+                return before, store
+        time.sleep(0.05)
+    release = share(folder)
+    try:
+        return version(folder), read_only(folder)
+    finally:
+        release()
 
 
 def read_only(folder: Path) -> ox.Store:
