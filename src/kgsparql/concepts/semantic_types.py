@@ -15,13 +15,23 @@ from kgsparql.files import bundled
 
 CANCER = "Neoplastic Process"
 
-End = Literal["drug", "disease"]
+End = Literal["drug", "disease", "gene"]
 ENDS: tuple[End, End] = ("drug", "disease")
 # Listed by exclusion, since foods and vaccines are drugs, and anaesthesia is an indication.
 _NEVER = {
     "drug": {"Anatomy", "Disorders", "Genes & Molecular Sequences", "Phenomena", "Physiology"},
     "disease": {"Anatomy", "Chemicals & Drugs", "Genes & Molecular Sequences"},
 }
+# Pathways and processes are often named after a disease. Pregnancy and sleep are indications.
+_PROCESSES = {"Molecular Function", "Cell Function", "Genetic Function", "Biologic Function"}
+_FINDINGS = {"Finding", "Sign or Symptom"}
+_PROTEINS = {"Amino Acid, Peptide, or Protein", "Enzyme", "Receptor"}
+_GROUPS = {
+    "drug": "Chemicals & Drugs",
+    "disease": "Disorders",
+    "gene": "Genes & Molecular Sequences",
+}
+BEST_FIT = 2
 
 
 @dataclass(frozen=True)
@@ -96,7 +106,24 @@ def group_of(types: Iterable[str]) -> str | None:
     return min(votes, key=lambda group: (-votes[group], group), default=None)
 
 
+def fit(end: End, types: Iterable[str]) -> int:
+    """How well a concept with these types suits the kind that is wanted, from 0 to ``BEST_FIT``.
+
+    A symptom can stand for a disease, and a protein for a drug or a gene, but only as second
+    best. A concept without a UMLS type may be anything.
+    """
+    return max((_fit(end, name) for name in types), default=BEST_FIT)
+
+
+def _fit(end: End, name: str) -> int:
+    group = _group_by_type().get(name)
+    if group in (None, _GROUPS[end]):
+        return 1 if name in _FINDINGS | _PROTEINS else BEST_FIT
+    if end == "gene":
+        return int(name in _PROTEINS)
+    return int(group not in _NEVER[end] and name not in _PROCESSES)
+
+
 def can_be(end: End, types: Iterable[str]) -> bool:
-    """Whether a concept with these types, or with none, may be a drug or a disease."""
-    groups = {group_of([name]) for name in types}
-    return not groups or not groups <= _NEVER[end]
+    """Whether a concept with these types, or with none, may be a drug, a disease or a gene."""
+    return fit(end, types) > 0

@@ -1,10 +1,10 @@
 """A profile: how one graph spells edges, types, labels, identifiers, hierarchy and treatment."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from functools import cached_property
+from fnmatch import translate
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -38,6 +38,7 @@ class Profile:
     scan_names: bool = True
     identifiers: Mapping[str, str] = field(default_factory=dict)
     cross_references: tuple[str, ...] = ()
+    replaced_by: tuple[str, ...] = ()
     same: tuple[str, ...] = ()
     merge_spellings: bool = False
 
@@ -62,6 +63,7 @@ class Profile:
             *self.synonyms,
             *self.identifiers,
             *self.cross_references,
+            *self.replaced_by,
             *self.same,
         )
         return {
@@ -125,7 +127,21 @@ class Profile:
         """What the predicate means, where the profile knows."""
         if predicate in self.hierarchy:
             return Role.HIERARCHY
-        return next((Role(r) for r in self.roles if self._has_role(predicate, Role(r))), None)
+        role = next((role for role, fits in self._role_tests if fits(predicate)), None)
+        # A denial gives the answer away as much as a claim does.
+        if role is Role.NEGATED and self._has_role(predicate, Role.TREATMENT):
+            return Role.TRIAL
+        return role
+
+    @cached_property
+    def _role_tests(self) -> list[tuple[Role, Callable[[str], bool]]]:
+        """Whole IRIs, then whole names, then patterns, so a profile's own word beats a rule."""
+        return [
+            (Role(role), partial(_fits, patterns=tuple(some)))
+            for rank in range(3)
+            for role, patterns in self.roles.items()
+            if (some := [p for p in patterns if rank == (2 if "*" in p else int(":" not in p))])
+        ]
 
     def points_to_drug(self, predicate: str) -> bool:
         """Whether a treatment predicate runs from the disease to the drug."""
@@ -143,15 +159,24 @@ class Profile:
         return f"STY:{local_name(value)}" if value.startswith(STY) else compact(value)
 
 
+@lru_cache(maxsize=4096)
 def predicate_words(predicate: str) -> str:
     """A predicate's local name in lower case, with its words joined by ``_``."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", local_name(predicate))
     return re.sub(r"[^a-z0-9]+", "_", spaced.lower())
 
 
-def _fits(predicate: str, patterns: Iterable[str]) -> bool:
+def _fits(predicate: str, patterns: tuple[str, ...]) -> bool:
     name = predicate_words(predicate)
-    return any(fnmatchcase(predicate if ":" in p else name, p) for p in patterns)
+    of_iri, of_name = _compiled(patterns)
+    return bool(of_iri.match(predicate) or any(map(of_name.match, (name, f"_{name}_", f"_{name}"))))
+
+
+@lru_cache(maxsize=512)
+def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], ...]:
+    """One expression for the patterns of IRIs, and one for those of local names."""
+    groups = ([translate(p) for p in patterns if (":" in p) == is_iri] for is_iri in (True, False))
+    return tuple(re.compile("|".join(group) or "(?!)") for group in groups)
 
 
 def _regex(patterns: Iterable[str]) -> str:

@@ -63,14 +63,19 @@ def _settings(file: Path, children: tuple[Path, ...]) -> dict[str, Any]:
             return text
         raise InputError(f"{file}: write {text!r} as a full IRI, or add its prefix to [prefixes].")
 
+    def predicate(pattern: str) -> str:
+        return iri(pattern) if ":" in pattern else pattern.lower()
+
     for key, value in own.items():
-        if isinstance(value, list):
+        if key == "disease_first":
+            value = tuple(map(predicate, value))
+        elif isinstance(value, list):
             value = tuple(value if key in _NOT_IRIS else map(iri, value))
             # These only grow: they are what keeps predictions from counting as evidence.
             value = settings.get(key, ()) + value if key.startswith("not_") else value
         elif key == "roles":
             inherited = settings.get(key, {})
-            added = {r: tuple(iri(p) if ":" in p else p.lower() for p in value[r]) for r in value}
+            added = {r: tuple(map(predicate, value[r])) for r in value}
             value = {r: inherited.get(r, ()) + added.get(r, ()) for r in inherited | added}
         elif key in ("classes", "identifiers"):
             value = settings.get(key, {}) | {iri(term): meaning for term, meaning in value.items()}
