@@ -104,6 +104,7 @@ def _end_with_parent() -> None:
 
 def _serve(descriptor: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     line = Connection(descriptor)
     while True:

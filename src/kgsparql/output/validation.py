@@ -1,13 +1,16 @@
 """Check a file of predictions against the SHACL shapes."""
 
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
+from kgsparql import worker
 from kgsparql.errors import InputError, UsageError
 from kgsparql.files import StrPath, bundled
+from kgsparql.graph.isolated import as_ntriples
 from kgsparql.output.terms import term
 from kgsparql.output.wording import printable
 from kgsparql.tables.streams import open_bytes
@@ -16,33 +19,32 @@ if TYPE_CHECKING:
     import rdflib
 
 _SHOWN = 10
+_ADVICE = "Give a file that `kgsparql rank` wrote."
 
 
-def _triples(path: Path) -> set[ox.Triple]:
+def _read(path: Path) -> "rdflib.Graph":
+    import rdflib
+
     syntaxes = (ox.RdfFormat.from_extension(suffix[1:].lower()) for suffix in path.suffixes[::-1])
     syntax = next(filter(None, syntaxes), None)
     if syntax is None:
         raise UsageError(
             f"{path} isn't named as RDF. Give a .ttl, .trig, .nt, .nq or .jsonld file."
         )
+    with open_bytes(path) as file:
+        content = file.read()
     try:
-        # Unlike rdflib's, this parser never fetches a JSON-LD context.
-        with open_bytes(path) as file:
-            return {
-                quad.triple for quad in ox.parse(file, syntax, base_iri=path.resolve().as_uri())
-            }
+        text = worker.run(as_ntriples, content, syntax.file_extension, path.resolve().as_uri())
+        with suppress(rdflib.exceptions.ParserError):
+            if text is not None:
+                return rdflib.Graph().parse(data=text, format="nt")
     except SyntaxError as error:
         raise InputError(f"{path} isn't valid {syntax.name}: {error.msg}") from error
-
-
-def _graph(path: Path, triples: set[ox.Triple]) -> "rdflib.Graph":
-    import rdflib
-
-    try:
-        text = ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES)
-        return rdflib.Graph().parse(data=text, format="nt")
-    except rdflib.exceptions.ParserError as error:
-        raise InputError(f"{path} uses RDF 1.2, and only RDF 1.1 can be validated.") from error
+    except worker.CrashError as error:
+        if not error.is_overflow:
+            raise
+        raise InputError(f"{path} nests its terms too deeply to be read. {_ADVICE}") from None
+    raise InputError(f"{path} uses RDF 1.2, and only RDF 1.1 can be validated. {_ADVICE}")
 
 
 def _violations(data: "rdflib.Graph") -> list[str]:
@@ -61,12 +63,13 @@ def validate(path: StrPath) -> int:
     """How many predictions the file holds. It must hold some, and conform to the shapes."""
     if find_spec("pyshacl") is None:
         raise UsageError("Validation needs pySHACL: run `pip install pyshacl`.")
-    triples = _triples(Path(path))
-    marker = term("rdf:type"), term("kgs:Prediction")
-    count = sum((triple.predicate, triple.object) == marker for triple in triples)
+    from rdflib import RDF, URIRef
+
+    data = _read(Path(path))
+    count = len(list(data.subjects(RDF.type, URIRef(term("kgs:Prediction").value))))
     if not count:
-        raise InputError(f"{path} holds no prediction. Give a file that `kgsparql rank` wrote.")
-    if problems := _violations(_graph(Path(path), triples)):
+        raise InputError(f"{path} holds no prediction. {_ADVICE}")
+    if problems := _violations(data):
         more = [f"and {len(problems) - _SHOWN:,} more"] if len(problems) > _SHOWN else []
         lines = [f"{path} doesn't conform to the shapes:", *problems[:_SHOWN], *more]
         raise InputError("\n  ".join(lines))
