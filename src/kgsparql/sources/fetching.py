@@ -27,6 +27,8 @@ DATASETS = (*DEFAULT, "treatments", "paper")
 _GRAPHS = ("open-graph", "treatments")
 _TABLES = ("reference", "designations")
 _RULES = "open-graph-rules"
+# An earlier version fetched it. Beside STRING, it makes rankings worse.
+_RETIRED = "protein-interactions"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ def fetch(
     chosen = {d: [e for e in entries(d) if e.name not in left_out] for d in DATASETS if d in needed}
     build = _Build({dataset: group for dataset, group in chosen.items() if group})
     files, sources = [], []
+    tables = dict(build.tables())
     if "repodb" in wanted:
         files.append(copy_download("repodb", data_home() / "repodb.csv"))
     if "paper" in wanted:
@@ -70,7 +73,7 @@ def fetch(
             outdated = _outdated(change, graphs, build, left_out)
             uploads = [upload for name in graphs for upload in build.uploads(name)]
             sources = put(change, uploads, remove=outdated)
-    files += [_write(table, data_home() / name) for name, table in build.tables()]
+    files += [_write(table, data_home() / name) for name, table in tables.items()]
     return Fetched(tuple(sources), tuple(files))
 
 
@@ -93,7 +96,7 @@ def _outdated(
             f"The store has a source of your own named {min(taken)}, which this would "
             "replace. Remove it and load it under another name, or fetch into another store."
         )
-    return left_out & fetched
+    return (left_out | {_RETIRED} if "open-graph" in graphs else left_out) & fetched
 
 
 class _Build:

@@ -24,6 +24,7 @@ class Describer:
             for iri, verb, text in facts
             if verb in (NAME, SYNONYM) and twins.homes(iri)[0] in kept
         }
+        self._prefixes = {*map(prefix_of, kept), *twins.vocabularies}
         self._aliases: set[tuple[str, str]] = set()
 
     def describe(self, facts: Iterable[Fact]) -> Iterator[Fact]:
@@ -42,7 +43,7 @@ class Describer:
     def _description(self, iri: str, verb: str, value: str) -> Iterator[Fact]:
         if verb == NAME and iri not in self.labels:
             # DrugCentral writes in lower case the names that DrugBank capitalises.
-            is_drug = prefix_of(iri) == "DrugCentral"
+            is_drug = prefix_of(iri) in ("DRUGBANK", "DrugCentral")
             self.labels[iri] = value[:1].upper() + value[1:] if is_drug else value
             yield iri, NAME, self.labels[iri]
         elif verb == NAME and value == self.labels[iri]:
@@ -53,7 +54,10 @@ class Describer:
             if (iri, value.lower()) not in self._aliases:
                 self._aliases.add((iri, value.lower()))
                 yield iri, SYNONYM, value
-        elif verb in PROPERTIES or (
-            verb == XREF and self._kept.isdisjoint(self._twins.homes(concept(value)))
-        ):
+        elif verb in PROPERTIES or (verb == XREF and not self._is_a_concept(value)):
             yield iri, verb, value
+
+    def _is_a_concept(self, curie: str) -> bool:
+        if curie.partition(":")[0] not in self._prefixes:  # most, and much quicker to tell
+            return False
+        return not self._kept.isdisjoint(self._twins.homes(concept(curie)))

@@ -24,6 +24,7 @@ class Recipe:
     file: str
     facts: Sequence[str] = ()
     pick: Mapping[str, str] = field(default_factory=dict)
+    defaults: Mapping[str, str] = field(default_factory=dict)
     edges_of: str = ""
     best: Mapping[str, Any] = field(default_factory=dict)
     largest: int = 0

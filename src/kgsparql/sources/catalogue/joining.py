@@ -42,7 +42,7 @@ def join(sources: Mapping[str, Sequence[Fact]], *, keep_nameless: bool = False) 
     fitting = _first_rules(facts, chain(*edges.values()), types)
     group_of = {kind.iri: kind.group for kind in all_types()}
     groups = {iri: group_of[types[index]] for iri, index in fitting.items()}
-    twins = Twins(facts, groups, hubs=rules["hubs"], twins=rules["twins"])
+    twins = Twins(facts, groups, hubs=rules["hubs"], twins=rules["twins"], signs=rules["signs"])
     names = [(twins.homes(iri)[0], text) for iri, verb, text in facts if verb == NAME]
     named = set(fitting) if keep_nameless else {iri for iri, _ in names}
     joined = {name: _moved(source, twins, named) for name, source in edges.items()}
@@ -110,6 +110,7 @@ def _first_rules(facts: Iterable[Fact], edges: Iterable[Fact], types: list[str])
     children: dict[str, list[str]] = defaultdict(list)
     given: dict[str, set[str]] = defaultdict(set)
     terms, cui_names = set(), []
+    hubs = tuple(read_toml("rules")["hubs"])
     for subject, verb, value in edges:
         terms.add(subject)
         terms.add(value)
@@ -121,8 +122,10 @@ def _first_rules(facts: Iterable[Fact], edges: Iterable[Fact], types: list[str])
             given[value].add(subject)
         elif verb == NAME and prefix_of(subject) == "UMLS":
             cui_names.append((subject, value.lower()))
-        elif verb in (XREF, SAME):
-            terms.add(concept(value) if verb == XREF else value)
+        elif verb == SAME:
+            terms.add(value)
+        elif verb == XREF and value.startswith(hubs):
+            terms.add(concept(value))
     for term in terms:
         if not term.startswith(KEY):
             by_prefix[prefix_of(term)].add(term)

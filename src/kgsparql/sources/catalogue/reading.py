@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from string import Formatter
 
@@ -21,6 +21,10 @@ from kgsparql.sources.facts import NAME, RULE_TYPE, SAME, XREF, Fact, concept, p
 from kgsparql.sources.formats import importer
 
 _VERBS = {"name": NAME, "alias": ALIAS, "xref": XREF, "same": SAME, "type": RULE_TYPE}
+_TIDIED: dict[str, Callable[[str], str]] = {
+    drug_facts.ROUTE: str.lower,
+    drug_facts.WITHDRAWAL: lambda text: text.replace("|", ", "),
+}
 
 
 def files_of(entry: Entry) -> list[str]:
@@ -35,7 +39,7 @@ class Reader:
 
     def __init__(self, files: Mapping[str, Path]) -> None:
         self._files = files
-        self.table: Callable[[str], pd.DataFrame] = cache(self._table)
+        self.table: Callable[[str], pd.DataFrame] = lru_cache(2)(self._table)
         self._concept = cache(self._find)
 
     @cached_property
@@ -70,6 +74,7 @@ class Reader:
         table = self.table(recipe.file)
         for column, pattern in recipe.pick.items():
             table = _picked(table, column, pattern)
+        table = table.replace({column: {"": text} for column, text in recipe.defaults.items()})
         if best := recipe.best:
             table = table.sort_values(best["by"], key=pd.to_numeric, ascending=False, kind="stable")
             table = table.groupby(best["per"]).head(best["rows"])
@@ -92,9 +97,9 @@ class Reader:
             return [fact for iri, _, value in rows if iri for fact in xref(iri, value)]
         if parts[1] == "type":
             return [(iri, verb, STY + value) for iri, verb, value in rows if iri]
-        if LITERALS.issuperset(iris.values()):
-            tidy = str.lower if drug_facts.ROUTE in iris.values() else str
-            return [(iri, verb, tidy(value.strip())) for iri, verb, value in rows if iri]
+        if "{" not in parts[1] and _verb(parts[1]) in LITERALS:
+            tidy = _TIDIED.get(_verb(parts[1]), str.strip)
+            return [(iri, verb, tidy(value)) for iri, verb, value in rows if iri]
         find = self._concept
         return [(iri, verb, end) for iri, verb, value in rows if iri and (end := find(value))]
 

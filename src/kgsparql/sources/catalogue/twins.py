@@ -5,6 +5,7 @@ together. So a loose cross-reference can misplace one term, but can't start a ch
 """
 
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,11 +16,17 @@ from kgsparql.sources.catalogue.names import name_key
 from kgsparql.sources.catalogue.verbs import KEY
 from kgsparql.sources.facts import NAME, SAME, SYNONYM, XREF, Fact, concept
 
+_CODE = string.ascii_uppercase + string.digits
 
-@cache
+
 def prefix_of(iri: str) -> str:
     """The prefix of a concept's identifier, if it has a known one."""
-    identifier = parse(iri)
+    return _prefix_of_namespace(iri.rstrip(_CODE))
+
+
+@cache
+def _prefix_of_namespace(namespace: str) -> str:
+    identifier = parse(namespace + "0")
     return identifier.prefix if identifier else ""
 
 
@@ -41,8 +48,10 @@ class Twins:
         *,
         hubs: Sequence[str],
         twins: Sequence[str],
+        signs: Sequence[str],
     ) -> None:
-        self._groups, self._hubs = groups, hubs
+        self._groups, self._hubs, self._signs = groups, hubs, signs
+        self.vocabularies = twins
         self._terms: dict[str, _Term] = defaultdict(_Term)
         self._homes: dict[str, list[str]] = {}
         keys: dict[str, list[str]] = defaultdict(list)
@@ -55,7 +64,7 @@ class Twins:
                 self._terms[subject].synonyms.append(value)
             elif verb == SAME:
                 self._terms[subject].same.append(value)
-            elif verb == XREF:
+            elif verb == XREF and prefix_of(subject) in twins:
                 self._terms[subject].xrefs.append(concept(value))
         self._terms = dict(self._terms)
         self._named: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
@@ -63,11 +72,14 @@ class Twins:
         self._near: dict[str, list[str]] = {}
         self.doubted: set[str] = set()
         """Terms whose name and cross-references point to different hubs. The name won."""
+        vocabularies: dict[str, list[str]] = defaultdict(list)
         for iri, term in self._terms.items():
-            if prefix_of(iri) in hubs:
+            vocabularies[prefix := prefix_of(iri)].append(iri)
+            if prefix in hubs:
                 self._index(iri, term.labels, iri)
         for prefix in twins:
-            self._join([iri for iri in self._terms if prefix_of(iri) == prefix])
+            self._join(vocabularies[prefix])
+        del self._terms, self._named, self._cited  # most of the memory
         for key, terms in keys.items():
             self._homes[key] = list(dict.fromkeys(h for term in terms for h in self.homes(term)))
             self._near[key] = [hub for term in terms for hub in self.near(term)]
@@ -81,7 +93,7 @@ class Twins:
         return self._near.get(iri, [])
 
     def _index(self, iri: str, names: Iterable[str], home: str) -> None:
-        for name in names:
+        for name in set(names):
             self._named[self._groups.get(iri, ""), name_key(name)].setdefault(home)
 
     def _bearers(self, iri: str, names: Iterable[str]) -> list[str]:
@@ -112,6 +124,8 @@ class Twins:
         by_label = self._bearers(iri, term.labels)
         # An abbreviation may stand for anything.
         by_synonym = self._bearers(iri, (s for s in term.synonyms if not re.match(r"\S{,6}$", s)))
+        if prefix_of(iri) in self._signs:
+            by_synonym = [hub for hub in by_synonym if hub in mapped]
         confirmed = [hub for hub in by_label + by_synonym if hub in mapped]
         described = [hub for hub in mapped if hub in self._terms]
         same = [home for other in term.same for home in self.homes(other)]
@@ -130,5 +144,6 @@ class Twins:
         if described and choices[0] not in (iri, *mapped):
             self.doubted.add(iri)
         namesakes = self._bearers(iri, self._terms.get(choices[0], term).labels)
-        others = dict.fromkeys([*same, *by_label, *namesakes, *by_synonym, *described])
+        loose = [] if prefix_of(iri) in self._signs else [*by_synonym, *described]
+        others = dict.fromkeys([*same, *by_label, *namesakes, *loose])
         self._near[iri] = [o for o in others if o != choices[0] and prefix_of(o) in self._hubs]
