@@ -14,7 +14,9 @@ from kgsparql.cli.sources import show_sources, store_option
 @click.option(
     "--without", multiple=True, metavar="SOURCE,...", help="Leave out these sources as well."
 )
-def fetch(names: tuple[str, ...], store: Path | None, commercial: bool, without: tuple[str, ...]) -> None:
+def fetch(
+    names: tuple[str, ...], store: Path | None, commercial: bool, without: tuple[str, ...]
+) -> None:
     """Download open data, and build a graph from it.
 
     With no NAME, it fetches the first four of these:
@@ -32,7 +34,9 @@ def fetch(names: tuple[str, ...], store: Path | None, commercial: bool, without:
     from kgsparql.sources import fetching
 
     left_out = [name.strip() for names in without for name in names.split(",")]
-    fetched = fetching.fetch(names or fetching.DEFAULT, store, commercial=commercial, without=left_out)
+    fetched = fetching.fetch(
+        names or fetching.DEFAULT, store, commercial=commercial, without=left_out
+    )
     if fetched.sources:
         show_sources(fetched.sources)
     for file in fetched.files:

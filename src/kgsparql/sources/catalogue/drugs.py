@@ -55,9 +55,11 @@ class DrugIndex:
         for column in ("Accession Numbers", "UNII", "Standard InChI Key"):
             self._codes = self._unshared(_cells(ids, vocabulary[column])) | self._codes
         synonyms = ((drug, _key(name)) for drug, name in _cells(ids, vocabulary["Synonyms"]))
-        self._names = self._unshared(synonyms) | {key: drug for drug, key in fixed.items()} | {
-            key: self._codes[drug] for key, drug in self._names.items()
-        }
+        self._names = (
+            self._unshared(synonyms)
+            | {key: drug for drug, key in fixed.items()}
+            | {key: self._codes[drug] for key, drug in self._names.items()}
+        )
         self._add_chembl(table)
 
     def find(self, text: str) -> str:

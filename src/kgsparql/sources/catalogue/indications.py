@@ -1,7 +1,6 @@
 """The tables of drug-disease pairs that ``fetch`` writes, in the open graph's identifiers."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from itertools import chain
@@ -11,7 +10,7 @@ import pandas as pd
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.vocabulary import STY
 from kgsparql.sources.catalogue.joining import Joined
-from kgsparql.sources.catalogue.names import name_key
+from kgsparql.sources.catalogue.names import by_key, is_abbreviation, name_key
 from kgsparql.sources.catalogue.reading import Reader
 from kgsparql.sources.catalogue.verbs import KEY
 from kgsparql.sources.facts import NAME, RULE_TYPE, SYNONYM, concept
@@ -33,13 +32,13 @@ class Indications:
     def __init__(self, reader: Reader, graph: Joined) -> None:
         self._reader, self._graph = reader, graph
         self._treated = set(map(concept, reader.table("repodb")["ind_id"].unique()))
-        self._named: dict[str, dict[str, dict[str, None]]] = {
-            verb: defaultdict(dict) for verb in (NAME, SYNONYM)
-        }
-        for iri, verb, text in chain(*graph.sources.values()):
-            # An abbreviation may stand for anything.
-            if verb in self._named and iri in graph.diseases and not text.isupper():
-                self._named[verb][name_key(text)].setdefault(iri)
+        facts = [
+            f
+            for f in chain(*graph.sources.values())
+            if f[1] in (NAME, SYNONYM) and f[0] in graph.diseases
+        ]
+        self._labels = by_key((iri, text) for iri, verb, text in facts if verb == NAME)
+        self._synonyms = by_key((iri, text) for iri, _, text in facts if not is_abbreviation(text))
         self._drug, self._disease = cache(self._find_drug), cache(self._find_disease)
 
     def reference(self, sources: Collection[str]) -> pd.DataFrame:
@@ -130,8 +129,10 @@ class Indications:
         homes = self._graph.twins.homes(concept(term) if term == code else term) if code else []
         if homes and homes[0] in self._graph.diseases:
             return homes[0]
-        key = name_key(name)
-        if namesakes := list(self._named[NAME].get(key, ())):
-            return next((iri for iri in namesakes if iri in self._treated), namesakes[0])
-        bearers = list(self._named[SYNONYM].get(key, ()))
-        return bearers[0] if len(bearers) == 1 else ""
+        # EFO drops the apostrophe, as in "Burkitts lymphoma".
+        for key in (name_key(name), name_key(re.sub(r"(?<=[A-Za-z]{5})s(?= lymphoma)", "", name))):
+            if namesakes := self._labels.get(key):
+                return next((iri for iri in namesakes if iri in self._treated), namesakes[0])
+            if len(bearers := self._synonyms.get(key, [])) == 1:
+                return bearers[0]
+        return ""

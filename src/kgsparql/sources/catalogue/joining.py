@@ -12,7 +12,7 @@ from kgsparql.concepts.vocabulary import STY
 from kgsparql.graph.drug_facts import STATUS
 from kgsparql.sources.catalogue.describing import DISEASES, Describer
 from kgsparql.sources.catalogue.entries import read_toml
-from kgsparql.sources.catalogue.names import initials, parents
+from kgsparql.sources.catalogue.names import initials, is_abbreviation, parents
 from kgsparql.sources.catalogue.twins import Twins, prefix_of
 from kgsparql.sources.catalogue.verbs import KEY, NOT_EDGES
 from kgsparql.sources.facts import NAME, PARENT, RULE_TYPE, SAME, SYNONYM, XREF, Fact, concept
@@ -46,8 +46,14 @@ def join(sources: Mapping[str, Sequence[Fact]], *, keep_nameless: bool = False) 
     names = [(twins.homes(iri)[0], text) for iri, verb, text in facts if verb == NAME]
     named = set(fitting) if keep_nameless else {iri for iri, _ in names}
     joined = {name: _moved(source, twins, named) for name, source in edges.items()}
+    synonyms = (
+        (twins.homes(iri)[0], text)
+        for iri, verb, text in facts
+        if verb == SYNONYM and iri not in twins.doubted and not is_abbreviation(text)
+    )
     added = _parents_by_name(
         [(iri, name) for iri, name in names if groups.get(iri) == DISEASES],
+        [(iri, name) for iri, name in synonyms if groups.get(iri) == DISEASES],
         [edge for edge in chain(*joined.values()) if edge[1] == PARENT],
     )
 
@@ -94,14 +100,20 @@ def _moved(edges: Sequence[Fact], twins: Twins, named: set[str]) -> list[Fact]:
     ]
 
 
-def _parents_by_name(diseases: Sequence[tuple[str, str]], hierarchy: Sequence[Fact]) -> list[Fact]:
+def _parents_by_name(
+    diseases: Sequence[tuple[str, str]],
+    synonyms: Sequence[tuple[str, str]],
+    hierarchy: Sequence[Fact],
+) -> list[Fact]:
     placed, ancestors = {edge[0] for edge in hierarchy}, {edge[2] for edge in hierarchy}
     orphans = {
         iri: name
         for iri, name in reversed(diseases)
         if iri not in placed and iri not in ancestors and prefix_of(iri) == "UMLS"
     }
-    return list(parents(orphans, (pair for pair in diseases if pair[0] in placed)))
+    return list(
+        parents(orphans, *([p for p in texts if p[0] in placed] for texts in (diseases, synonyms)))
+    )
 
 
 def _first_rules(facts: Iterable[Fact], edges: Iterable[Fact], types: list[str]) -> dict[str, int]:

@@ -12,7 +12,8 @@ MIN_INITIALS = 5
 # What follows one of these only narrows the name before it.
 _TAIL = re.compile(
     r" (?:due to|caused by|associated with|secondary to|with|without|in|of|stage"
-    r"|recurrent|metastatic|refractory)\b"
+    r"|characterized by|following|recurrent|metastatic|refractory|locali[sz]ed|disseminated"
+    r"|acute$|chronic$)\b"
 )
 # With one of these before it, a name is no longer what the phrase is about.
 _NOT_A_QUALIFIER = re.compile(
@@ -20,15 +21,21 @@ _NOT_A_QUALIFIER = re.compile(
     r"|secondary malignant|suspected|prevention|prophylaxis|risk)\b"
 )
 # One plain word is too loose a parent: heat stroke is no stroke.
-_TERM_OF_ART = re.compile(r".* .*|\w{3,}(?:itis|oma|ia|sis)")
+_TERM_OF_ART = re.compile(
+    r".* .*|\w{3,}(?:itis|oma|ia|sis)|abscess|constipation|epilepsy|headache|hypertension"
+    r"|infection|migraine|pain|poisoning|pruritus|syphilis"
+)
 
 
 @cache
 def name_key(name: str) -> str:
     """A name without what vocabularies vary: case, "Kidney, Polycystic", 's, NOS and the like."""
-    name = re.sub(r"['’]s\b|\((?:disorder|finding|disease)\)|,? nos$| gene$", "", name.lower())
+    name = re.sub(
+        r"['’]s\b|\((?:disorder|finding|disease|phenotype)\)|,? nos$| gene$", "", name.lower()
+    )
     words = re.findall(r"\w+|\+|-(?!\w)", " ".join(reversed(name.split(", "))))
-    return " ".join(words).replace("aemi", "emi").replace("tumour", "tumor")
+    key = " ".join(words).replace("aemi", "emi").replace("tumour", "tumor")
+    return key.replace("infections", "infection")
 
 
 def initials(labels: Mapping[str, str], names: Iterable[str]) -> Iterator[Fact]:
@@ -41,16 +48,36 @@ def initials(labels: Mapping[str, str], names: Iterable[str]) -> Iterator[Fact]:
             yield iri, SYNONYM, letters.upper()
 
 
-def parents(orphans: Mapping[str, str], placed: Iterable[tuple[str, str]]) -> Iterator[Fact]:
-    """Put "bacterial keratitis" under "keratitis": the longest placed name that it qualifies."""
-    bearers: dict[str, set[str]] = defaultdict(set)
-    for iri, name in placed:
-        bearers[name_key(name)].add(iri)
+def parents(
+    orphans: Mapping[str, str],
+    names: Iterable[tuple[str, str]],
+    synonyms: Iterable[tuple[str, str]],
+) -> Iterator[Fact]:
+    """Put "bacterial keratitis" under "keratitis": the longest name that it qualifies.
+
+    ``names`` and ``synonyms`` pair each disease that has a place in the hierarchy with a text.
+    """
+    # Two concepts with one name are the same disease, but two with one synonym need not be.
+    bearers = {key: iris for key, iris in by_key(synonyms).items() if len(iris) == 1}
+    bearers |= by_key(names)
     for iri, name in orphans.items():
-        cores = sorted(_cores(name_key(name)), key=len, reverse=True)
+        key = name_key(name)
+        cores = [key, *sorted(_cores(key), key=len, reverse=True)]
         found = next((bearers[core] for core in cores if core in bearers), ())
-        if len(found) == 1:
-            yield iri, PARENT, min(found)
+        yield from ((iri, PARENT, parent) for parent in found)
+
+
+def by_key(names: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The concepts that bear each name, in the order given."""
+    bearers: dict[str, dict[str, None]] = defaultdict(dict)
+    for iri, name in names:
+        bearers[name_key(name)].setdefault(iri)
+    return {key: list(iris) for key, iris in bearers.items()}
+
+
+def is_abbreviation(name: str) -> bool:
+    """Whether a synonym is so short that it may stand for anything."""
+    return len(name) <= 6 and " " not in name
 
 
 def _cores(key: str) -> Iterator[str]:

@@ -4,7 +4,6 @@ A term moves to a hub, or to a term of an earlier vocabulary, and never pulls tw
 together. So a loose cross-reference can misplace one term, but can't start a chain.
 """
 
-import re
 import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from kgsparql.concepts.identifiers import parse
-from kgsparql.sources.catalogue.names import name_key
+from kgsparql.sources.catalogue.names import is_abbreviation, name_key
 from kgsparql.sources.catalogue.verbs import KEY
 from kgsparql.sources.facts import NAME, SAME, SYNONYM, XREF, Fact, concept
 
@@ -122,8 +121,7 @@ class Twins:
             if prefix_of(other) in self._hubs and self._groups.get(other) == group
         ] + list(self._cited.get(iri, ()))
         by_label = self._bearers(iri, term.labels)
-        # An abbreviation may stand for anything.
-        by_synonym = self._bearers(iri, (s for s in term.synonyms if not re.match(r"\S{,6}$", s)))
+        by_synonym = self._bearers(iri, (s for s in term.synonyms if not is_abbreviation(s)))
         if prefix_of(iri) in self._signs:
             by_synonym = [hub for hub in by_synonym if hub in mapped]
         confirmed = [hub for hub in by_label + by_synonym if hub in mapped]
