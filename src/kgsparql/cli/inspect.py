@@ -6,6 +6,7 @@ import click
 
 from kgsparql.cli.graph_options import GraphChoice, graph_options
 from kgsparql.cli.options import FILE
+from kgsparql.cli.wording import with_flags
 
 
 @click.command()
@@ -16,4 +17,4 @@ def inspect(graph: GraphChoice, reference: Path | None) -> None:
     from kgsparql.graph.inspection import inspect
     from kgsparql.output.inspection_text import format_inspection
 
-    click.echo(format_inspection(inspect(graph.open(), reference)))
+    click.echo(with_flags(format_inspection(inspect(graph.open(), reference))))

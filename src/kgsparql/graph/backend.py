@@ -54,6 +54,9 @@ class Backend(Protocol):
     ) -> Iterator[tuple[Sequence[str], pd.DataFrame]]:
         """Yield each key once, in batches of about ``size``, with all the rows of that batch."""
 
+    def row_cap(self) -> int | None:
+        """The most rows that come in one reply, or None if no cap is met."""
+
     def replace_graph(self, name: str, triples: Sequence[ox.Triple]) -> None:
         """Make a named graph hold just these triples, or drop it if there are none.
 

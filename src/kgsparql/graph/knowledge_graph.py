@@ -277,9 +277,18 @@ class KnowledgeGraph:
         """All that a method needs around some drugs and diseases, behind the leak guard."""
         return gathering.gather(self, ends, needs)
 
-    def disconnection(self, subgraph: Neighbourhoods, drugs: Collection[str], disease: str) -> str:
-        """Why none of the drugs reaches any gene of the disease, or empty text if one does."""
-        return meeting.disconnection(self, subgraph, drugs, disease)
+    def disconnection(
+        self,
+        subgraph: Neighbourhoods,
+        drugs: Collection[str],
+        disease: str,
+        diseases: Neighbourhoods | None = None,
+    ) -> str:
+        """Why none of the drugs reaches any gene of the disease, or empty text if one does.
+
+        ``subgraph`` holds the drugs' edges, and the disease's too unless ``diseases`` does.
+        """
+        return meeting.disconnection(self, subgraph, drugs, diseases or subgraph, disease)
 
     def neighbourhoods(
         self,

@@ -53,7 +53,8 @@ def sources(runner: Runner) -> tuple[Source, ...]:
         origins = (member.backend.address,) if member.host else ()
         iri = member_source(member, "")
         # An endpoint has no checksum.
-        found.append(Source(iri, member.name, origins=origins, checksums=("",) * len(origins)))
+        checksums = ("",) * len(origins)
+        found.append(Source(iri, member.name, origins=origins, checksums=checksums, graphs=(iri,)))
         found += [
             replace(
                 source,

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pyoxigraph as ox
 
@@ -10,7 +10,7 @@ from kgsparql.concepts.identifiers import is_iri
 from kgsparql.concepts.mention import Mention
 from kgsparql.errors import UsageError
 from kgsparql.files import StrPath
-from kgsparql.graph import lookup, resolution
+from kgsparql.graph import isolated, lookup, resolution, store_worker
 from kgsparql.graph.backend import Results
 from kgsparql.graph.member import Member
 from kgsparql.graph.queries import Value
@@ -18,6 +18,7 @@ from kgsparql.progress import log
 
 if TYPE_CHECKING:
     from kgsparql.graph.knowledge_graph import KnowledgeGraph
+    from kgsparql.graph.store import MemoryStore
 
 _JSON = ox.QueryResultsFormat.JSON
 
@@ -29,7 +30,7 @@ def run(graph: "KnowledgeGraph", name: StrPath, values: Mapping[str, Value]) -> 
     if len(members) == 1:
         return members[0].backend.query(texts[members[0]])
     log.info("Each member answers by itself, so no pattern matches across two of them.")
-    answers = graph.runner.each(lambda member: _plain(member, member.backend.query(texts[member])))
+    answers = graph.runner.each(lambda member: _plain(member, texts[member]))
     if "triples" in answers[0]:
         store = ox.Store()
         for answer in answers:
@@ -43,11 +44,16 @@ def run(graph: "KnowledgeGraph", name: StrPath, values: Mapping[str, Value]) -> 
     return ox.parse_query_results(json.dumps(whole), _JSON)
 
 
-def _plain(member: Member, results: Results) -> dict[str, Any]:
+def _plain(member: Member, text: str) -> dict[str, Any]:
     """An answer as data that may leave its thread. Each row names its member."""
-    if isinstance(results, ox.QueryTriples):
-        return {"triples": results.serialize(format=ox.RdfFormat.N_TRIPLES)}
-    answer: dict[str, Any] = json.loads(results.serialize(format=_JSON) or b"")
+    if member.host:
+        form, _, content = isolated.serialized(member.backend.query(text), "json", "nt")
+    else:
+        stores = [cast("MemoryStore", member.backend)]
+        form, _, content = store_worker.ask_once(stores, isolated.Question(text))
+    if form == "triples":
+        return {"triples": content}
+    answer: dict[str, Any] = json.loads(content)
     if "results" in answer:
         column = "member"
         while column in answer["head"]["vars"]:

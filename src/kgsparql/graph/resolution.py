@@ -12,6 +12,7 @@ from kgsparql.concepts.semantic_types import End, group_of
 from kgsparql.concepts.vocabulary import KGS
 from kgsparql.errors import AmbiguousConceptError, Match, UnknownConceptError, WrongKindError
 from kgsparql.graph import lookup, provenance
+from kgsparql.graph.namesakes import namesakes
 from kgsparql.graph.runner import Runner
 from kgsparql.graph.typing_rules import Typer
 from kgsparql.progress import log
@@ -53,7 +54,8 @@ def make_lens(runner: Runner, typer: Typer, pairs: Sequence[tuple[str, str]]) ->
     texts = {text for pair in pairs for text in pair}
     found = _matches(runner, texts, set)
     links = _mappings(runner, typer)
-    heads = Lens([], links).heads(iri for iris in found.values() for iri in iris)
+    plain = Lens([], links)
+    heads = plain.heads(iri for iris in found.values() for iri in iris)
     for text in sorted(found):
         if len({compact(heads.get(iri, iri)) for iri in found[text]}) > 1:
             raise AmbiguousConceptError(
@@ -67,7 +69,7 @@ def make_lens(runner: Runner, typer: Typer, pairs: Sequence[tuple[str, str]]) ->
     # An identifier that the graph lacks joins its group all the same, to be looked up by.
     iris = {text: found.get(text) or {own_iri(text)} for text in texts - set(absent)}
     own = [(x, y) for a, b in pairs for x in iris.get(a, ()) for y in iris.get(b, ())]
-    return Lens(own, links)
+    return Lens([*own, *namesakes(runner, typer, plain)], links)
 
 
 def _mappings(runner: Runner, typer: Typer) -> Mappings:

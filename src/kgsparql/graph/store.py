@@ -51,6 +51,9 @@ class MemoryStore:
         """The data as it is now."""
         return self._store
 
+    def row_cap(self) -> int | None:
+        return None
+
     def allow_writers(self) -> None:
         pass
 
@@ -62,7 +65,7 @@ class MemoryStore:
         return run_query(self.quads, text)
 
     def select(self, text: str) -> pd.DataFrame:
-        return self._table(text, "object")
+        return self._table(text)
 
     def _solutions(self, text: str) -> ox.QuerySolutions:
         try:
@@ -72,13 +75,15 @@ class MemoryStore:
         assert isinstance(solutions, ox.QuerySolutions)
         return solutions
 
-    def _table(self, text: str, dtype: str) -> pd.DataFrame:
+    def _table(self, text: str) -> pd.DataFrame:
         try:
             # Serialising in Rust and parsing in C is several times faster than iterating.
             table = self._solutions(text).serialize(format=ox.QueryResultsFormat.CSV)
         except (OSError, RuntimeError) as error:
             raise StoreError(f"Can't read {self.address}: {error}") from error
-        return pd.read_csv(io.BytesIO(table or b""), dtype=dtype, na_filter=False)
+        # Asked for categories, pandas would read the text 00731 as a number.
+        text = io.BytesIO(table or b"")
+        return pd.read_csv(text, dtype=object, na_filter=False, skip_blank_lines=False)
 
     def select_batches(
         self, query: BatchQuery, keys: Sequence[str], size: int
@@ -89,9 +94,9 @@ class MemoryStore:
 
         def answer(batch: Sequence[str]) -> tuple[Sequence[str], pd.DataFrame]:
             if _PACKED not in names:
-                return batch, self._table(query(batch), "category")
-            packed = self._table(Query.parse(query(batch)).packed(_PACKED, others), "category")
-            rows = columns.unpack(packed, _PACKED, SEPARATOR)[names]
+                return batch, self._table(query(batch))
+            packed = self._table(Query.parse(query(batch)).packed(_PACKED, others))
+            rows = columns.unpack(columns.categorical(packed), _PACKED, SEPARATOR)[names]
             return batch, rows[rows[_PACKED] != ""]
 
         pool = ThreadPoolExecutor(os.cpu_count())

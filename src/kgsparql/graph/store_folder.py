@@ -24,6 +24,7 @@ from kgsparql.files import StrPath, sync
 
 LOCK_WAIT_SECONDS = 3
 _DRAFT = re.compile(r"kgsparql-draft-[0-9a-f]{32}")
+_JOURNAL = re.compile(r"CURRENT|\d{6,}\.log|MANIFEST-\d{6,}")
 _STATE_FILE = re.compile(r"\d{6,}\.(sst|log)|(MANIFEST|OPTIONS)-\d{6,}")
 
 
@@ -48,12 +49,14 @@ def _state_files(folder: Path) -> list[Path]:
 
 def version(folder: Path) -> str:
     """Text that changes whenever the store does, whichever program changed it."""
-    parts = []
-    for file in _state_files(existing(folder) if not folder.is_dir() else folder):
-        # A commit may remove a file between the listing and the look at it.
-        with suppress(FileNotFoundError):
-            stat = file.stat()
-            parts.append(f"{file}:{stat.st_size}:{stat.st_mtime_ns}")
+    parts = [str(folder)]
+    # Every change is written to the manifest or to a log, so the data files need no look.
+    with suppress(FileNotFoundError), os.scandir(folder) as files:
+        for file in sorted((f for f in files if _JOURNAL.fullmatch(f.name)), key=os.fspath):
+            # A commit may remove a file between the listing and the look at it.
+            with suppress(FileNotFoundError):
+                stat = file.stat()
+                parts.append(f"{file.name}:{stat.st_size}:{stat.st_mtime_ns}")
     return " ".join(parts)
 
 
