@@ -122,7 +122,10 @@ def test_a_cache_that_another_process_has_locked_is_kept(store, monkeypatch):
         (file,) = (store.parent / "cache" / "answers").glob("*.sqlite")
         other = sqlite3.connect(file, isolation_level=None)
         other.execute("BEGIN EXCLUSIVE")
-        assert short(graph.edges([EX + "process"])["neighbour"].cat.categories) == ["alias", "pathway"]
+        assert short(graph.edges([EX + "process"])["neighbour"].cat.categories) == [
+            "alias",
+            "pathway",
+        ]
         other.close()
         assert file.exists()
 
@@ -189,7 +192,6 @@ def test_a_chain_of_subtypes_is_refused_after_a_few_levels():
     ],
 )
 def test_the_graph_says_why_no_drug_reaches_a_gene(more, reason):
-
 
     genes = "".join(f"gene:{n} umls:hasSTY sty:T028 . " for n in (1, 2, 3))
     prefix = "@prefix gene: <http://identifiers.org/ncbigene/> ."

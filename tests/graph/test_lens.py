@@ -4,6 +4,7 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -81,7 +82,7 @@ def test_groups_dont_depend_on_the_order_of_asking_and_never_mix_kinds(pairs, or
 
 def test_threads_never_see_half_a_group():
     chain = [f"{EX}{n}" for n in range(9, 0, -1)]
-    find, start = finder(list(zip(chain, chain[1:], strict=False))), threading.Barrier(8)
+    find, start = finder(list(pairwise(chain))), threading.Barrier(8)
 
     def slowly(concepts):
         time.sleep(random.Random(min(concepts)).random() / 200)

@@ -34,7 +34,9 @@ def namesakes(runner: Runner, typer: Typer, lens: Lens) -> list[tuple[str, str]]
             pairs.append((iri, min(likely)))
         elif likely:
             doubts.append(names[iri])
-    log.info("%d of %d concepts that have only a name joined an endpoint's.", len(pairs), len(names))
+    log.info(
+        "%d of %d concepts that have only a name joined an endpoint's.", len(pairs), len(names)
+    )
     if doubts:
         log.warning(
             "%d names, such as %r, fit several concepts and joined none. Write their identifiers.",
