@@ -42,6 +42,10 @@ def read(path):
     return list(store)
 
 
+def count(path):
+    return len(read(path))
+
+
 def killed_load(file, store, step):
     """The exit status of a load that is killed just before its nth rename or removal."""
     process = _CONTEXT.Process(target=_load_until, args=(file, store, step))
@@ -51,12 +55,12 @@ def killed_load(file, store, step):
 
 
 def _load_until(file, store, left):
-    def count(event, arguments):
+    def step(event, arguments):
         nonlocal left
         if event in ("os.rename", "os.remove", "shutil.rmtree") and str(store) in str(arguments[0]):
             left -= 1
             if left < 0:
                 os.kill(os.getpid(), signal.SIGKILL)
 
-    sys.addaudithook(count)
+    sys.addaudithook(step)
     sources.load(file, store)

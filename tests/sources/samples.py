@@ -17,6 +17,13 @@ ONTOLOGY = {
             },
         },
         {"id": OBO + "DOID_3", "lbl": "obsolete gout", "meta": {"deprecated": True}},
+        {
+            "id": OBO + "DOID_4",
+            "meta": {
+                "deprecated": True,
+                "basicPropertyValues": [{"pred": OBO + "IAO_0100001", "val": "DOID:1"}],
+            },
+        },
         {"id": OBO + "NCIT_R1", "type": "PROPERTY", "lbl": "Disease_Excludes_Finding"},
     ],
     "edges": [
@@ -59,6 +66,7 @@ SAMPLES = {
         "contraindication,contraindication,2,DB00001,drug,colchicine,DrugBank,3,6,disease,a,MONDO\n"
         "drug_effect,side effect,2,DB00001,drug,colchicine,DrugBank,4,7,effect/phenotype,b,HPO\n"
         "disease_phenotype_negative,phenotype absent,1,5,disease,gout,MONDO,4,7,,b,HPO\n"
+        "disease_phenotype_negative,,4,7,effect/phenotype,b,HPO,1,5,disease,gout,MONDO\n"
     ),
     "semmeddb": (
         '"1","2","3","TREATS","C0000001","Colchicine","phsu","1","C0000002","Gout","dsyn","1",\\N,'
@@ -83,6 +91,103 @@ SAMPLES = {
         "my:2\tskos:exactMatch\tMONDO:1\tNot\n"
         "my:3\tskos:broadMatch\tMONDO:1\t\n"
     ),
+    "obo-flat": (
+        "format-version: 1.2\n\n[Term]\nid: DOID:1\nname: gout\nalt_id: DOID:4\n"
+        'synonym: "podagra" EXACT []\nsynonym: "arthritis" BROAD []\n'
+        'xref: UMLS_CUI:C0000001 {source="x"}\nis_a: DOID:2 ! joint disease\n'
+        "relationship: has_symptom HP:1 ! pain\n"
+        "[Term]\nid: DOID:3\nname: obsolete gout\nis_obsolete: true\nreplaced_by: DOID:1\n\n"
+        "[Typedef]\nid: has_symptom\nxref: RO:0002200\n"
+    ),
+    "kgx-json": (
+        '{"edges": [{"subject": "CHEBI:1", "predicate": "biolink:affects", "object": "HGNC:1", '
+        '"qualifiers": [{"qualifier_type_id": "biolink:object_direction_qualifier", '
+        '"qualifier_value": "decreased"}]}], "nodes": [{"id": "CHEBI:1", "name": "colchicine"}]}'
+    ),
+    "qualifiers": (
+        "subject\tpredicate\tobject\tobject_aspect_qualifier\tobject_direction_qualifier\t"
+        "causal_mechanism_qualifier\tqualifiers\tdescription\n"
+        'CHEBI:1\tbiolink:affects\tHGNC:1\tactivity\tdecreased\t\t\t"a lone mark\n'
+        "CHEBI:1\tbiolink:affects\tHGNC:2\tactivity\tincreased\t\t\t\n"
+        "CHEBI:1\tbiolink:affects\tHGNC:3\texpression\tdecreased\t\t\t\n"
+        "CHEBI:1\tbiolink:affects\tHGNC:4\t\t\tinverse_agonism\t\t\n"
+        "MONDO:1\tbiolink:has_phenotype\tHP:1\t\t\t\tNOT\t\n"
+    ),
+    "graphml": (
+        '<?xml version="1.0"?><graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+        '<key id="n" for="node" attr.name="name" attr.type="string"/>'
+        '<key id="i" for="edge" attr.name="interaction" attr.type="string"/>'
+        '<graph edgedefault="undirected"><node id="HGNC:1"/>'
+        '<node id="n1"><data key="n">Colchicine</data></node>'
+        '<edge source="n1" target="HGNC:1"><data key="i">inhibits</data></edge></graph></graphml>'
+    ),
+    "cytoscape": (
+        '{"elements": {"nodes": [{"data": {"id": "7", "name": "DB00001"}}, '
+        '{"data": {"id": "8", "name": "PKD1"}}], '
+        '"edges": [{"data": {"id": "9", "source": "7", "target": "8", '
+        '"interaction": "inhibits"}}]}}'
+    ),
+    "network.sif": "DB00001 targets NCBIGene:1 NCBIGene:2\nlonely\n",
+    "sets.gmt": "Signaling by mTOR\tR-HSA-1\tMTOR\t5310\nGO:0000001\tautophagy\t2475.0\t\n",
+    "gaf": (
+        "!gaf-version: 2.2\n"
+        "UniProtKB\tP1\tPKD1\tinvolved_in\tGO:1\tPMID:1\tIDA\t\tP\tPolycystin\t\tprotein\tt\t1\tx\n"
+        "UniProtKB\tP1\tPKD1\tNOT|enables\tGO:2\tPMID:1\tIDA\t\tF\t\t\tprotein\tt\t1\tx\n"
+        "UniProtKB\tP1\tPKD1\tenables\tGO:3\tGO_REF:1\tND\t\tF\t\t\tprotein\tt\t1\tx\n"
+    ),
+    "string": (
+        "protein1 protein2 combined_score\n9606.ENSP00000000002 9606.ENSP00000000001 900\n"
+        "9606.ENSP00000000001 9606.ENSP00000000003 150\n"
+    ),
+    "hpoa": (
+        "#description: annotations, for rare diseases\n"
+        "database_id\tdisease_name\tqualifier\thpo_id\tfrequency\taspect\n"
+        "OMIM:1\tgout\t\tHP:1\t1/2\tP\nOMIM:1\tgout\tNOT\tHP:2\t\tP\n"
+        "OMIM:1\tgout\t\tHP:3\t0/7\tP\nORPHA:1\tgout\t\tHP:4\t\tI\n"
+    ),
+    "hpo-genes": (
+        "ncbi_gene_id\tgene_symbol\tassociation_type\tdisease_id\tsource\n"
+        "NCBIGene:1\tA\tMENDELIAN\tOMIM:1\tx\nNCBIGene:2\t-\tPOLYGENIC\tOMIM:1\tx\n"
+    ),
+    "ctd": (
+        "# Fields:\n# ChemicalName,ChemicalID,DiseaseName,DiseaseID,DirectEvidence\n#\n"
+        "Colchicine,D1,Gout,MESH:D2,therapeutic\nColchicine,D1,Nausea,MESH:D3,marker/mechanism\n"
+        "Colchicine,D1,Acne,MESH:D4,\n"
+    ),
+    "ctd-genes": (
+        "# ChemicalName\tChemicalID\tGeneSymbol\tGeneID\tInteractionActions\n"
+        "Colchicine\tD1\tA\t1\tdecreases^activity\n"
+        "Colchicine\tD1\tB\t2\tdecreases^reaction|increases^activity\n"
+    ),
+    "dgidb": (
+        "gene_claim_name\tgene_concept_id\tgene_name\tinteraction_type\tdrug_concept_id\tdrug_name\n"
+        "A\thgnc:1\tA\tinhibitor\trxcui:1\tCOLCHICINE\nB1\tNULL\tNULL\tNULL\trxcui:1\tCOLCHICINE\n"
+    ),
+    "gene-info": (
+        "#tax_id\tGeneID\tSymbol\tSynonyms\tdbXrefs\n"
+        "9606\t1\tA1BG\tA1B|ABG\tHGNC:HGNC:5\n10090\t2\tA1bg\t-\t-\n"
+    ),
+    "hgnc": (
+        "hgnc_id\tsymbol\tlocus_group\tprev_symbol\tentrez_id\tomim_id\torphanet\n"
+        'HGNC:5\tA1BG\tprotein-coding gene\t"X|Y"\t1\t138670\t7\n'
+    ),
+    "kg2c": (
+        "id:ID\tname\tall_names:string[]\tequivalent_curies:string[]\t:LABEL\n"
+        "CHEBI:1\tcolchicine\tcolchicineǂColcrys\tCHEBI:1ǂDRUGBANK:DB00001\tbiolink:Drug\n"
+    ),
+    "neo4j": "a:START_ID(Drug),weight:float,b:END_ID(Gene),:TYPE\nDB00001,1,HGNC:1,INHIBITS\n",
+    "apoc": "_id,_labels,name,_start,_end,_type\n1,:Drug,Colchicine,,,\n,,,1,HGNC:1,INHIBITS\n",
+    "gephi": "Source,Target,Type,Id,Label,Weight\nDB00001,MONDO:1,Directed,0,treats,1\n",
+    "two-columns": "source,target\nDB00001,HGNC:1\n",
+    "kinds": "Gene symbol,Entrez ID,Drug,DrugBank ID,Action\nA,1.0,colchicine,DB00001,inhibitor\n",
+    "no-header": "db00001\tactivates\tncbigene:1\n",
+    "no-header-names": "colchicine,target,TUBB\nprobenecid,target,SLC22A6\n",
+    "lists": (
+        "subject,predicate,object\nDB00001,targets,NCBIGene:1|2\n"
+        'DB00002,targets,"NCBIGene:3.0; NCBIGene:4"\nDB00003,targets,"PKD1, PKD2"\n'
+        'DB00004,treats,"Kidney, Polycystic"\nDB00005,treats,ICD9:250.0\n'
+    ),
+    "vocabularies": "id,name,mondo_id,Synonyms,colour\nD1,gout,5,podagra;gouty arthritis,red\n",
     "turtle": "# a comment\n@prefix e: <urn:> .\ne:a e:p [ e:q 1, 'x'@en ] .\n",
     "n-quads": "<urn:a> <urn:p> <urn:b> <urn:g> .\n",
     "json-ld": '{"@context": {"e": "urn:e:"}, "@id": "e:a", "e:p": [{"@id": "e:b"}, 1]}',

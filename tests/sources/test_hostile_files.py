@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from kgsparql.errors import InputError
 from kgsparql.sources import guards
-from tests.sources.processes import capped, read
+from tests.sources.processes import capped, count, read
 from tests.sources.samples import SAMPLES
 from tests.sources.stores import lines, write
 
@@ -31,6 +31,14 @@ def xml(declarations, text="x"):
 
 REFUSED = {
     "terms.ttl": ("<urn:a> <urn:p> " + "<<( <urn:a> <urn:p> " * DEEP, "nested"),
+    "hidden.ttl": ("<urn:a> <urn:p> " + "<<( <urn:a> <urn:p#> # )>> '\n" * DEEP, "nested"),
+    "after-text.ttl": (
+        '<urn:a> <urn:p> """\n# """, ' + "<<( <urn:a> <urn:p> " * DEEP + "# " + ")>>" * DEEP,
+        "nested",
+    ),
+    "elements.graphml": ("<graphml>" + "<graph><node>" * DEEP, "nested"),
+    "nodes.json": ('{"nodes":[{"id":' + "[" * DEEP, "nested"),
+    "cut.parquet": ("PAR1\x15", "damaged"),
     "terms.nt": ("<urn:a> <urn:p> " + "<<( <urn:a> <urn:p> " * DEEP, "nested"),
     "objects.jsonld": ('{"urn:p":' * DEEP + "1" + "}" * DEEP, "nested"),
     "context.jsonld": (json.dumps({"@context": CHAIN, "t0": 1}), "chains"),
@@ -82,6 +90,14 @@ def test_ordinary_entities_and_brackets_in_text_are_read(tmp_path):
     text = json.dumps({"@id": "urn:a", "urn:p": '\\"[{' * 500})
     assert len(read(write(tmp_path / "b.json", text))) == 1
     assert len(read(write(tmp_path / "c.nt", f'<urn:a> <urn:p> "{"p << 1 " * 500}" .'))) == 1
+
+
+def test_brackets_and_shallow_triple_terms_never_add_up_to_a_refusal(tmp_path):
+    terms = '<urn:a> <urn:p> <<( <urn:a> <urn:p#x> "# b" )>> . # <<( <urn:a>\n' * 500
+    assert len(read(write(tmp_path / "terms.ttl", terms))) == 1
+    for start, end in (("[ <urn:p> ", "]"), ("( ", ")"), ("<< <urn:a> <urn:p> ", ">>")):
+        text = f"<urn:a> <urn:p> {start * 10_000} <urn:b> {f' {end}' * 10_000} ."
+        assert capped(count, write(tmp_path / "deep.ttl", text)) > 10_000
 
 
 def test_no_file_makes_the_loader_fetch(tmp_path):

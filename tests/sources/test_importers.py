@@ -16,7 +16,7 @@ from tests.sources.stores import write
 from tests.support import cli, shared
 
 
-def said(tmp_path, text):
+def said(tmp_path, text, name="file"):
     """Each statement as text, with a predicate's role in place of its name where it has one."""
     profile = load_profile("default")
     return {
@@ -27,7 +27,7 @@ def said(tmp_path, text):
                 compact(quad.object.value).replace("http://purl.bioontology.org/ontology/STY/", ""),
             ]
         )
-        for quad in read(write(tmp_path / "file", text))
+        for quad in read(write(tmp_path / name, text))
     }
 
 
@@ -75,13 +75,85 @@ EXPECTED = {
         "DOID:1 negated HP:1",
         "DOID:1 altLabel podagra",
         "DOID:1 hasDbXref UMLS:C0000001",
+        "DOID:1 hasAlternativeId DOID:4",
     ],
+    "obo-flat": [
+        "DOID:1 hierarchy DOID:2",
+        "DOID:1 phenotype HP:1",
+        "DOID:1 altLabel podagra",
+        "DOID:1 hasDbXref UMLS:C0000001",
+        "DOID:1 hasAlternativeId DOID:3",
+        "DOID:1 hasAlternativeId DOID:4",
+    ],
+    "kgx-json": ["CHEBI:1 inhibits HGNC:1", "CHEBI:1 label colchicine"],
+    "qualifiers": [
+        "CHEBI:1 inhibits HGNC:1",
+        "CHEBI:1 activates HGNC:2",
+        "CHEBI:1 decreases_expression_of HGNC:3",
+        "CHEBI:1 inhibits HGNC:4",
+        "MONDO:1 negated HP:1",
+    ],
+    "graphml": ["local:colchicine inhibits HGNC:1"],
+    "cytoscape": ["DRUGBANK:DB00001 inhibits local:pkd1"],
+    "network.sif": [f"DRUGBANK:DB00001 targets NCBIGene:{n}" for n in (1, 2)],
+    "sets.gmt": [
+        "local:mtor participates_in REACT:R-HSA-1",
+        "NCBIGene:5310 participates_in REACT:R-HSA-1",
+        "NCBIGene:2475 participates_in GO:0000001",
+        "GO:0000001 label autophagy",
+    ],
+    "gaf": ["UniProtKB:P1 participates_in GO:1", "UniProtKB:P1 negated GO:2"],
+    "string": ["ENSEMBL:ENSP00000000001 interaction ENSEMBL:ENSP00000000002"],
+    "hpoa": [
+        "OMIM:1 phenotype HP:1",
+        "OMIM:1 negated HP:2",
+        "OMIM:1 negated HP:3",
+        "orphanet:1 has_mode_of_inheritance HP:4",
+    ],
+    "hpo-genes": ["OMIM:1 causal_gene NCBIGene:1", "OMIM:1 risk_gene NCBIGene:2"],
+    "ctd": ["MESH:D1 treatment MESH:D2", "MESH:D1 side_effect MESH:D3"],
+    "ctd-genes": ["MESH:D1 inhibits NCBIGene:1", "MESH:D1 affects NCBIGene:2"],
+    "dgidb": ["RXCUI:1 inhibits HGNC:1", "RXCUI:1 interaction local:b1"],
+    "gene-info": [
+        "NCBIGene:1 label A1BG",
+        "NCBIGene:1 altLabel ABG",
+        "NCBIGene:1 hasDbXref HGNC:5",
+    ],
+    "hgnc": ["NCBIGene:1 label A1BG", "NCBIGene:1 altLabel Y", "NCBIGene:1 hasDbXref HGNC:5"],
+    "kg2c": [
+        "CHEBI:1 altLabel Colcrys",
+        "CHEBI:1 hasDbXref DRUGBANK:DB00001",
+        "CHEBI:1 category biolink:Drug",
+    ],
+    "neo4j": ["DRUGBANK:DB00001 inhibits HGNC:1", "HGNC:1 category biolink:Gene"],
+    "apoc": ["local:1 inhibits HGNC:1", "local:1 exactMatch local:colchicine"],
+    "gephi": ["DRUGBANK:DB00001 treatment MONDO:1"],
+    "two-columns": ["DRUGBANK:DB00001 related_to HGNC:1"],
+    "kinds": ["DRUGBANK:DB00001 inhibits NCBIGene:1", "NCBIGene:1 label A"],
+    "no-header": ["DRUGBANK:DB00001 activates NCBIGene:1"],
+    "no-header-names": ["local:colchicine targets local:tubb"],
+    "lists": [
+        *(f"DRUGBANK:DB0000{(n + 1) // 2} targets NCBIGene:{n}" for n in (1, 2, 3, 4)),
+        "DRUGBANK:DB00003 targets local:pkd2",
+        "DRUGBANK:DB00004 treatment local:kidney, polycystic",
+        "DRUGBANK:DB00005 treatment local:ICD9:250.0",
+    ],
+    "vocabularies": ["local:d1 hasDbXref MONDO:0000005", "local:d1 altLabel gouty arthritis"],
     "mrsty": ["UMLS:C0000001 hasSTY T047"],
     "sssom": ["http://example.org/1 exactMatch MONDO:1"],
 }
 ABSENT = {
     "kgx-edges": ["MONDO:3"],
     "triples": ["book"],
+    "primekg": ["HP:0000007 negated", "treatment DRUGBANK"],
+    "obo-flat": ["arthritis", "obsolete"],
+    "qualifiers": ["affects"],
+    "gaf": ["GO:3"],
+    "string": ["ENSP00000000003"],
+    "ctd": ["D4"],
+    "gene-info": ["NCBIGene:2"],
+    "hgnc": ["orphanet"],
+    "gephi": ["irected"],
     "obo": ["arthritis", "DOID:3", "R2"],
     "sssom": ["org/2", "org/3 exactMatch"],
     "semmeddb": ["NCBIGene:9", "exactMatch"],
@@ -90,7 +162,7 @@ ABSENT = {
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_each_format_is_known_by_its_content_and_keeps_its_meaning(tmp_path, name):
-    statements = said(tmp_path, gzip.compress(SAMPLES[name].encode()))
+    statements = said(tmp_path, gzip.compress(SAMPLES[name].encode()), name)
     assert statements >= set(EXPECTED[name])
     assert not [s for s in statements for text in ABSENT.get(name, ()) if text in s]
 
@@ -136,15 +208,18 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, resave):
 @pytest.mark.parametrize(
     "text",
     [
-        "drug,gene,score\nDB00001,HGNC:1,0.5\n",
+        "first,link,second\nDB00001,binds,HGNC:1\n",
+        "my:a,my:b,my:c\nDB00001,binds,HGNC:1\n",
+        "colchicine,binds,TUBB\n",
+        "drug,gene,disease\nDB00001,HGNC:1,MONDO:1\n",
+        "drug,disease,status\nDB00001,MONDO:1,Terminated\n",
         "id,name,subject,verb,object\n1,a,DB00001,binds,HGNC:1\n",
-        "id,drug,gene\n1,DB00001,HGNC:1\n",
         "CHEBI:1\tMONDO:1\tbiolink:treats\n",
-        '{"nodes": [{"id": "a"}], "edges": []}',
+        '{"results": 1}',
     ],
 )
 def test_an_unknown_layout_is_not_guessed(tmp_path, text):
-    with pytest.raises(InputError, match=r"Can't tell|is JSON, but"):
+    with pytest.raises(InputError, match=r"`(subject|predicate)=`|is JSON, but"):
         read(write(tmp_path / "file", text))
 
 

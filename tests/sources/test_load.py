@@ -71,7 +71,7 @@ def test_a_namesake_replaces_nothing_unless_told_to(tmp_path, store):
     first = write(tmp_path / "one" / "kg.nt", lines("a"))
     second = write(tmp_path / "two" / "kg.nt", lines("b"))
     sources.load(first, store)
-    with pytest.raises(InputError, match="--source kg to replace"):
+    with pytest.raises(InputError, match='`source="kg"` to replace'):
         sources.load(second, store)
     sources.load([first, second], store)
     assert (objects(store), names(store)) == (["a", "b"], ["kg", "two/kg.nt"])
@@ -93,7 +93,7 @@ def test_quotes_and_braces_in_a_sources_name_stay_text(tmp_path, store):
 def test_one_file_of_a_source_cannot_be_loaded_alone(tmp_path, store):
     files = [write(tmp_path / f"{name}.nt", lines(name)) for name in "ab"]
     sources.load(files, store, source="both")
-    with pytest.raises(InputError, match="--source both"):
+    with pytest.raises(InputError, match='`source="both"`'):
         sources.load(files[0], store)
 
 
@@ -137,11 +137,34 @@ def test_a_loaded_run_is_no_source_of_evidence(tmp_path, store):
     assert (names(store), described_sources(DiskStore(store))) == (["out"], ())
 
 
+@pytest.mark.parametrize("stored_first", [True, False])
+def test_a_stored_run_outlives_the_source_that_names_it(tmp_path, store, stored_first):
+    sources.load(write(tmp_path / "kg.nt", lines("a")), store)
+    run = f"<urn:run> a <{KGS}Run> ; <urn:p> <urn:stored> ."
+    file = write(tmp_path / "run.trig", f"<urn:run> {{ {run} }}")
+    if not stored_first:
+        sources.load(file, store)
+    triples = [quad.triple for quad in ox.parse(run, ox.RdfFormat.TURTLE)]
+    DiskStore(store).replace_graph("urn:run", triples)
+    kept = set(quads(store))
+    sources.load(write(file, file.read_text().replace("stored", "edited")), store)
+    assert set(quads(store)) == kept
+    sources.remove_sources("run", store)
+    assert (set(quads(store)), names(store)) == (kept, ["kg"])
+
+
+def test_loading_again_says_what_it_replaced(tmp_path, store):
+    file = write(tmp_path / "kg.nt", lines("a", "b", "c"))
+    assert "Replaced" not in cli("load", file, "--store", store).stderr
+    said = cli("-q", "load", write(file, lines("d")), "--store", store).stderr
+    assert "Replaced the source kg: its 3 triples from kg.nt gave way to 1." in said
+
+
 def test_a_failed_load_names_the_line_and_changes_nothing(tmp_path, store):
     file = write(tmp_path / "kg.nt", lines("a"))
     sources.load(file, store)
     bad = write(tmp_path / "bad.nt", lines("b", "c", "d e"))
-    with pytest.raises(InputError, match=r"bad\.nt, line 3.*--skip-invalid") as failure:
+    with pytest.raises(InputError, match=r"bad\.nt, line 3.*skip_invalid") as failure:
         sources.load([write(file, lines("new")), bad], store)
     assert (objects(store), names(store)) == (["a"], ["kg"])
     sources.load(file, store)  # while the failure's traceback is still alive

@@ -18,7 +18,10 @@ SAME, PARENT = SKOS + "exactMatch", RDFS + "subClassOf"
 UMLS_TYPE, RULE_TYPE, CATEGORY = UMLS + "hasSTY", KGS + "ruleAssignedType", BIOLINK + "category"
 # The least of the profile's labels, so that any real name from another file comes first.
 SPELLING = BIOLINK + "name"
-TEXTS = frozenset([NAME, SYNONYM, XREF, SPELLING, RDFS + "comment"])
+OWL = "http://www.w3.org/2002/07/owl#"
+REPLACED_BY = "http://purl.obolibrary.org/obo/IAO_0100001"
+FORMER_ID = OBO_IN_OWL + "hasAlternativeId"
+TEXTS = frozenset([NAME, SYNONYM, XREF, FORMER_ID, SPELLING, RDFS + "comment"])
 
 Fact = tuple[str, str, str]
 """Subject, predicate and object. The object is text if the predicate is in ``TEXTS``."""
@@ -26,7 +29,7 @@ Fact = tuple[str, str, str]
 _VOCABULARIES = {
     "biolink": BIOLINK,
     "oboinowl": OBO_IN_OWL,
-    "owl": "http://www.w3.org/2002/07/owl#",
+    "owl": OWL,
     "rdf": RDF,
     "rdfs": RDFS,
     "skos": SKOS,
@@ -79,6 +82,13 @@ def predicate(text: str) -> str:
 def negation(iri: str) -> str:
     """The predicate that denies this one."""
     return f"{BASE}predicate/not_{quote(local_name(iri), safe='')}"
+
+
+def denial(label: str) -> str | None:
+    """The negated predicate for a relation such as the NCI Thesaurus's Disease_Excludes_Finding."""
+    if "_excludes_" not in label.lower():
+        return None
+    return negation(predicate(label.replace("Excludes", "has")))
 
 
 def xref(iri: str, text: str) -> Iterator[Fact]:

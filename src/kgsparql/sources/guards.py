@@ -10,7 +10,7 @@ from xml.parsers import expat
 import ijson
 
 from kgsparql.errors import InputError
-from kgsparql.sources.blocks import as_file, read_blocks
+from kgsparql.sources.blocks import BLOCK_BYTES, MAX_LINE_BYTES, as_file, read_blocks
 
 MAX_DEPTH = 100
 MAX_ENTITY_BYTES = 10_000
@@ -18,6 +18,8 @@ MAX_PROLOG_BYTES = 1 << 20
 MAX_CHAINED_TERMS = 500
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+# What starts or ends a run of triple terms; then escapes, IRIs and comments, which do neither.
+_TURTLE_TOKEN = re.compile(rb"""(<<\(|\)>>|["'])|\\.|<[^<>\r\n]*+>|#[^\r\n]*""")
 
 
 def _deepen(path: Path, depth: int, steps: Iterable[int]) -> int:
@@ -28,14 +30,22 @@ def _deepen(path: Path, depth: int, steps: Iterable[int]) -> int:
 
 
 def shallow_triple_terms(path: Path, blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Pass on Turtle and its kin. Of all their nesting, only triple terms are read recursively."""
-    depth, tail = 0, b""
-    for block in blocks:
-        text = tail + block
-        if depth or b"<<(" in text:
-            marks = re.findall(rb"<<\(|\)>>", text)
-            depth = _deepen(path, depth, (1 if mark == b"<<(" else -1 for mark in marks))
-        tail = text[-2:]
+    """Pass on Turtle and its kin. Of all their nesting, only triple terms are read recursively.
+
+    They nest only as objects, so their depth is a run of "<<(" with just subjects, predicates
+    and comments between. Any line inside such a run can be split into tokens on its own. The
+    line on which it starts may begin inside a string, so there every "<<(" counts.
+    """
+    stream, depth = as_file(blocks), 0
+    while block := stream.read(BLOCK_BYTES) + (rest := stream.readline(MAX_LINE_BYTES)):
+        if depth or b"<<(" in block:
+            if len(rest) == MAX_LINE_BYTES:
+                raise InputError(f"{path} has a line of over 16 MiB. Break it up.")
+            runs = re.split(rb"\)>>|[\r\n]", block)
+            _deepen(path, max(run.count(b"<<(") for run in runs), [])
+            for token in _TURTLE_TOKEN.findall(block):
+                if token:
+                    depth = _deepen(path, depth, [1]) if token == b"<<(" else 0
         yield block
 
 

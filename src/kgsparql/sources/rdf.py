@@ -11,8 +11,10 @@ from typing import IO
 import pyoxigraph as ox
 
 from kgsparql.errors import InputError
+from kgsparql.progress import log
 from kgsparql.sources import guards
 from kgsparql.sources.blocks import BLOCK_BYTES, MAX_LINE_BYTES, as_file, read_blocks
+from kgsparql.sources.restrictions import Expressions, graphs_with_restrictions
 from kgsparql.sources.rows import Skipped
 
 _LINE_BASED = (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS)
@@ -32,7 +34,7 @@ class RdfFile:
         if not self.syntax.supports_datasets:
             return set()
         with self._stream(Skipped(self.path)) as stream:
-            quads = ox.parse(stream, self.syntax, base_iri=self._base, lenient=True)
+            quads = ox.parse(stream, self.syntax, base_iri=self._base)
             names = set(map(attrgetter("graph_name"), quads))
         return {name.value for name in names if isinstance(name, ox.NamedNode)}
 
@@ -42,6 +44,20 @@ class RdfFile:
         with self._stream(skipped) as stream:
             store.bulk_load(stream, self.syntax, base_iri=self._base, to_graph=graph)
         skipped.report()
+        self._unfold_restrictions(store, graph)
+
+    def _unfold_restrictions(self, store: ox.Store, graph: ox.NamedNode) -> None:
+        graphs = graphs_with_restrictions(store)
+        own = {graph, *map(ox.NamedNode, self.graph_names() if graphs - {graph} else ())}
+        readers = [Expressions(store, name) for name in own if name in graphs]
+        if edges := [edge for reader in readers for edge in reader.edges()]:
+            store.bulk_extend(edges)
+            log.info(f"{self.path}: read {len(edges):,} edges from OWL's class expressions.")
+        if unread := sum(reader.unread for reader in readers):
+            log.info(
+                f"{self.path}: {unread:,} class expressions give no edge, since they name no one "
+                "concept that every member is related to (unions, 'only', cardinalities)."
+            )
 
     @property
     def _base(self) -> str:
@@ -67,7 +83,7 @@ class RdfFile:
                 "anything. Put the context in the file itself."
             )
         line = f", line {error.lineno}," if error.lineno else ""
-        skip = ", or pass --skip-invalid" if self.syntax in _LINE_BASED else ""
+        skip = ", or pass `skip_invalid=True`" if self.syntax in _LINE_BASED else ""
         cause = error.msg.split(": ", 1)[-1] if error.lineno else error.msg
         return f"{self.path}{line} isn't valid {self.syntax.name}: {cause[:300]}. Correct it{skip}."
 

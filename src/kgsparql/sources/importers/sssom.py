@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from kgsparql.concepts.identifiers import local_name
 from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.concepts.vocabulary import SKOS
-from kgsparql.sources.facts import SAME, SYNONYM, Fact, concept, predicate, xref
-from kgsparql.sources.rows import Format, Row, filled
-from kgsparql.tables import stream_table
+from kgsparql.sources.facts import SAME, SYNONYM, concept, predicate, xref
+from kgsparql.sources.rows import Format, Remark, Row, Said, filled
+from kgsparql.tables import Table
 from kgsparql.tables.headings import MISSING
 from kgsparql.tables.mappings import EXACT, apply_curie_map, curie_map
 
 _ENDS = ("subject_id", "object_id")
 
 
-def _mapping(row: Row, prefixes: dict[str, str] | None = None) -> Iterator[Fact]:
+def _mapping(row: Row, prefixes: dict[str, str] | None = None) -> Iterator[Said]:
     ends = [row[end] for end in _ENDS]
     if row["predicate_modifier"] not in MISSING or "sssom:NoTermFound" in ends:
+        yield Remark("left out {} mappings that are negated or found no term.")
         return
     subject, target = (concept(apply_curie_map(filled(row, end), prefixes or {})) for end in _ENDS)
     verb = spelling_key(local_name(filled(row, "predicate_id")))
@@ -44,8 +44,6 @@ SSSOM = Format(
 )
 
 
-def read_sssom(path: Path, *, skip_invalid: bool = False) -> Iterator[Fact]:
-    """The mappings of a file, under the prefixes that it declares."""
-    with stream_table(path, expected=SSSOM.headings) as table:
-        convert = partial(_mapping, prefixes=curie_map(table))
-    yield from replace(SSSOM, convert=convert).read(path, skip_invalid=skip_invalid)
+def sssom_format(table: Table) -> Format:
+    """The format of this table of mappings, under the prefixes that it declares."""
+    return replace(SSSOM, convert=partial(_mapping, prefixes=curie_map(table)))

@@ -1,0 +1,1 @@
+"""The readers of graph files that aren't RDF. Each yields facts."""
