@@ -24,6 +24,7 @@ LABEL = {"property": RDFS + "label"}
 # For these, any rows will do, or the answer takes in what a server holds of its own.
 SAMPLES = {
     "count-triples": {},
+    "names": LABEL,
     "predicates": {},
     "property-in-use": LABEL,
     "property-sample": LABEL,
@@ -43,6 +44,7 @@ PARAMETERS = {
     "referrers": {"concepts": [EX + "parent"], "property": RDFS + "subClassOf"},
     "search": {**LABEL, "pattern": "kidney|SJÖG", "also": "."},
     "treatments": {"concepts": [BIOLINK + "has_side_effect"]},
+    "unusual-names": {"property": "http://www.w3.org/2000/01/rdf-schema#label"},
     "types": CONCEPTS | {"property": UMLS + "hasSTY"},
 }
 EMPTY = {"default-graph", "sources"}

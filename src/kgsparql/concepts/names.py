@@ -16,7 +16,7 @@ _MARKS = str.maketrans("\u2018\u2019\u02bc\u2032\u00b4`", "''''''", "®™")
 _BETA = re.compile(r"(?<![a-zäöü])ß")
 _POSSESSIVE = re.compile(r"(?<=[a-z])'s\b")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ,'-]+(?=\d)")
-_PUNCTUATION = str.maketrans("", "", " ,'-")
+_PUNCTUATION = re.compile("[ ,'-]")
 
 
 def plain(name: str) -> str:
@@ -57,4 +57,5 @@ def without_possessive(name: str) -> str:
 
 
 def _squeezed(text: str) -> str:
-    return _BETWEEN_DIGITS.sub("_", text).translate(_PUNCTUATION)
+    pieces = _BETWEEN_DIGITS.split(text)
+    return " ".join([_PUNCTUATION.sub("", piece) for piece in pieces])

@@ -3,24 +3,56 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from string import capwords
 
 import pyoxigraph as ox
 
 from kgsparql.concepts.identifiers import Identifier, is_iri, parse
+from kgsparql.concepts.names import name_keys, plain, without_possessive
+from kgsparql.concepts.semantic_types import BEST_FIT, End, fit
 from kgsparql.graph import columns
+from kgsparql.graph.member import Member
+from kgsparql.graph.name_index import index_of
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES
 from kgsparql.graph.runner import Runner
 
 Matches = dict[str, set[str]]
-# Picks, from some concepts, those of the kind that is wanted.
 Keep = Callable[[set[str]], set[str]]
+
+# Codes that are known without their prefix only once no name has matched, since some are names.
+_BARE_CODES: tuple[tuple[End, str, str], ...] = (
+    ("gene", "NCBIGene", r"([1-9]\d{0,8})(?:\.0)?"),
+    ("gene", "UniProtKB", r"([A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?)(?:-\d+)?"),
+    ("drug", "UNII", r"((?=.*\d)[A-Z\d]{10})"),
+)
+_MOST_REPLACEMENTS = 10
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a name should stand for, and how to learn the types of some concepts."""
+
+    end: End | None = None
+    types: Callable[[Iterable[str]], Mapping[str, Collection[str]]] = lambda _: {}
+
+    def fits(self, concepts: Collection[str]) -> dict[str, int]:
+        """How well each concept suits, from 0 to ``BEST_FIT``."""
+        if self.end is None or not concepts:
+            return dict.fromkeys(concepts, BEST_FIT)
+        types = self.types(concepts)
+        return {iri: fit(self.end, types.get(iri, ())) for iri in concepts}
+
+
+ANY = Kind()
 
 
 def by_identifier(runner: Runner, texts: Iterable[str]) -> Matches:
     """The IRIs for each identifier, from the most direct way of holding it that has any.
 
-    An IRI of which the graph knows nothing but treatment edges is no match.
+    An IRI of which the graph knows nothing but treatment edges is no match. A retired concept
+    gives way to its replacement.
     """
     profile = runner.profile
     asked = set(texts)
@@ -40,6 +72,17 @@ def by_identifier(runner: Runner, texts: Iterable[str]) -> Matches:
     for prop in profile.cross_references:
         attempt("concepts-by-text", prop, lambda identifier: identifier.curies)
         attempt("referrers", prop, lambda identifier: identifier.iris)
+    return _current(runner, found)
+
+
+def _current(runner: Runner, found: Matches) -> Matches:
+    """The matches, with each retired concept replaced by a successor that the graph has."""
+    for _ in range(_MOST_REPLACEMENTS):
+        named = runner.values("values", _flat(found.values()), *runner.profile.replaced_by)
+        successors = _gather(named, by_own_iri(runner, _flat(named.values())))
+        if not successors:
+            break
+        found = {t: _flat(successors.get(i, {i}) for i in iris) for t, iris in found.items()}
     return found
 
 
@@ -69,58 +112,99 @@ def same_as(runner: Runner, concepts: Collection[str]) -> Matches:
     return found | {concept: found.get(concept, set()) | iris for concept, iris in spelt.items()}
 
 
-def by_name(runner: Runner, names: Iterable[str], *, scan: bool, keep: Keep = set) -> Matches:
-    """The IRIs for each name: by label or else by synonym, in any letter case.
+def by_name(
+    runner: Runner, names: Iterable[str], *, scan: bool, kind: Kind = ANY, keep: Keep = set
+) -> Matches:
+    """The IRIs for each name: by label, or else by synonym, or else as a code without its prefix.
 
-    The usual spellings come from the index. Only with ``scan`` are all names read for the rest.
-    Concepts that ``keep`` passes over are a match only where no other has the name.
+    Without ``scan``, only the usual letter cases are tried, and any concept that can be of the
+    kind will do. With it, the spelling doesn't matter, and the concepts that suit the kind best
+    are the match. Concepts of another kind are a match only where no other has the name.
     """
-    asked = set(names)
+    profile, enough = runner.profile, BEST_FIT if scan else 1
+    steps: list[Callable[[set[str]], Matches]] = []
+    for is_synonym, properties in enumerate((profile.labels, profile.synonyms)):
+        steps.append(partial(_as_typed, runner, properties))
+        steps += [partial(_however_spelt, runner, bool(is_synonym))] * scan
+    steps += [partial(_as_bare_codes, runner, kind.end)] * scan
+
+    waiting = set(names)
     found: Matches = {}
-    unkept: Matches = {}
-    ways: list[tuple[str, Callable[[str], list[str]]]] = [("concepts-by-text", _letter_cases)]
-    if scan and runner.profile.scan_names:
-        ways.append(("concepts-by-name", lambda name: [name_key(name)]))
-    for properties in (runner.profile.labels, runner.profile.synonyms):
-        for query, spell in ways:
-            keys = {name: spell(name) for name in asked if name not in found}
-            hits = _gather(keys, runner.values(query, _flat(keys.values()), *properties))
-            kept = keep(set().union(*hits.values()))
-            found |= {name: iris & kept for name, iris in hits.items() if iris & kept}
-            unkept = hits | unkept
-    return unkept | found
+    best: dict[str, int] = {}
+    for step in steps:
+        hits = _current(runner, step(waiting)) if waiting else {}
+        kept = keep(_flat(hits.values()))
+        fits = {
+            iri: min(n, enough) * (iri in kept)
+            for iri, n in kind.fits(_flat(hits.values())).items()
+        }
+        for name, iris in hits.items():
+            if (top := max(fits[iri] for iri in iris)) > best.get(name, -1):
+                best[name], found[name] = top, {iri for iri in iris if fits[iri] == top}
+        waiting -= {name for name in hits if best[name] == enough}
+    return found
 
 
-def name_key(name: str) -> str:
-    """A name as the query ``concepts-by-name`` compares it."""
-    return re.sub(r"[ ,'’-]", "", name.lower())
+def _as_typed(runner: Runner, properties: Collection[str], names: set[str]) -> Matches:
+    return _by_text(runner, properties, {name: _letter_cases(name) for name in names})
+
+
+def _by_text(
+    runner: Runner, properties: Collection[str], texts: Mapping[str, Collection[str]]
+) -> Matches:
+    return _gather(texts, runner.values("concepts-by-text", _flat(texts.values()), *properties))
+
+
+def _however_spelt(runner: Runner, is_synonym: bool, names: set[str]) -> Matches:
+    keys = {name: name_keys(name) for name in names}
+
+    def ask(member: Member) -> Matches:
+        properties = member.profile.synonyms if is_synonym else member.profile.labels
+        if not member.profile.scan_names:
+            forms = {name: (plain(name), without_possessive(name)) for name in names}
+            texts = {name: _flat(map(_letter_cases, forms[name])) for name in names}
+            return _by_text(member, properties, texts)
+        index, wanted = index_of(member), _flat(keys.values())
+        hits: Matches = defaultdict(set)
+        if not index.is_whole:
+            hits.update(_scanned(member, properties, wanted))
+        for key, name in index.having(wanted):
+            if name.is_synonym == is_synonym:
+                hits[key].add(name.concept)
+        return _gather(keys, hits)
+
+    found: Matches = defaultdict(set)
+    for answer in runner.each(ask):
+        for name, iris in answer.items():
+            found[name].update(map(runner.canonical, iris))
+    return found
+
+
+def _scanned(member: Member, properties: Collection[str], keys: set[str]) -> Matches:
+    """The concepts under each key, as far as the server can work keys out."""
+    joined = {key: [key.replace(" ", "")] for key in keys}
+    hits = _gather(joined, member.values("concepts-by-name", _flat(joined.values()), *properties))
+    # The server drops what stands between two digits too, and so takes H1-2 for H12.
+    doubtful = {key for key in hits if re.search(r"\d ?\d", key)}
+    names = member.values("literals", _flat(hits[key] for key in doubtful), *properties)
+    for key in doubtful:
+        hits[key] = {iri for iri in hits[key] if key in _flat(map(name_keys, names.get(iri, ())))}
+    return {key: iris for key, iris in hits.items() if iris}
+
+
+def _as_bare_codes(runner: Runner, end: End | None, names: set[str]) -> Matches:
+    codes: Matches = defaultdict(set)
+    for own_end, prefix, pattern in _BARE_CODES:
+        for name in names if end in (own_end, None) else ():
+            if match := re.fullmatch(pattern, name.strip().upper()):
+                codes[name].add(f"{prefix}:{match[1]}")
+    return _gather(codes, by_identifier(runner, _flat(codes.values())))
 
 
 def similar_names(runner: Runner, text: str) -> list[tuple[str, str]]:
-    """Concepts with a name that holds the text or looks like it, as IRI and name, best first."""
-    from rapidfuzz import fuzz, utils
+    from kgsparql.graph import suggestions
 
-    words = sorted(re.findall(r"\w+", text), key=len, reverse=True)[:2]
-    if not words or not runner.profile.scan_names:
-        return []
-    # A misspelt word mostly keeps its start or its end.
-    loose = [f"{word[:4]}|{word[-4:]}" for word in words]
-    scores: dict[tuple[str, str], float] = {}
-    for patterns, floor in ((words, 0), (loose, 60), (loose[:1], 60)):
-        for prop in (*runner.profile.labels, *runner.profile.synonyms):
-            if not runner.may_answer("search", prop):
-                continue
-            rows = runner.select("search", property=prop, pattern=patterns[0], also=patterns[-1])
-            for iri, name in zip(rows["concept"], rows["name"], strict=True):
-                score = fuzz.token_sort_ratio(text, name, processor=utils.default_process)
-                if score >= floor:
-                    scores[iri, name] = score
-        if scores:
-            break
-    best: dict[str, str] = {}
-    for iri, name in sorted(scores, key=lambda hit: (-scores[hit], hit)):
-        best.setdefault(iri, name)
-    return list(best.items())
+    return suggestions.similar_names(runner, text)
 
 
 def _spellings(runner: Runner, texts: Iterable[str]) -> Matches:
@@ -130,8 +214,11 @@ def _spellings(runner: Runner, texts: Iterable[str]) -> Matches:
 def _present(runner: Runner, candidates: Mapping[str, list[str]]) -> Matches:
     if not candidates:
         return {}
-    rows = runner.select_each("present", _flat(candidates.values()))
-    return _gather(candidates, {iri: {iri} for iri in rows["concept"].tolist()})
+    # Most concepts show by a label under their first spelling, which spares reading their edges.
+    first = {iris[0] for iris in candidates.values()}
+    held = set(runner.values("literals", first, *runner.profile.labels))
+    held.update(runner.select_each("present", _flat(candidates.values()) - held)["concept"])
+    return _gather(candidates, {iri: {iri} for iri in held})
 
 
 def _codes_under(prefix: str) -> Callable[[Identifier], list[str]]:
@@ -156,11 +243,11 @@ def _is_valid_iri(text: str) -> bool:
         return False
 
 
-def _flat(lists: Iterable[list[str]]) -> set[str]:
+def _flat(lists: Iterable[Iterable[str]]) -> set[str]:
     return {item for items in lists for item in items}
 
 
-def _gather(keys: Mapping[str, list[str]], hits: Mapping[str, Collection[str]]) -> Matches:
+def _gather(keys: Mapping[str, Collection[str]], hits: Mapping[str, Collection[str]]) -> Matches:
     found: Matches = defaultdict(set)
     for text, spelt in keys.items():
         for key in spelt:

@@ -37,10 +37,7 @@ class Endpoint:
         update_url: str | None = None,
         credentials: str | None = "KGSPARQL",
         update_credentials: str | None = None,
-        anonymous: bool = False,
     ) -> None:
-        if anonymous:
-            credentials, update_credentials = None, "KGSPARQL_UPDATE"
         writing = update_credentials or (credentials and f"{credentials}_UPDATE")
         self._settings = Settings.from_environment()
         self._target = Target.parse(url, variables=credentials)
