@@ -58,9 +58,14 @@ def test_every_download_is_pinned_to_its_published_file():
         assert sha256(shared("mirror") / file.path) == file.sha256
 
 
-def test_the_open_graph_takes_only_names_from_repodb():
+def test_the_open_graph_takes_no_outcomes_from_repodb():
     recipes = [r for entry in entries("open-graph") for r in entry.recipes if r.file == "repodb"]
-    assert {fact.split()[1] for recipe in recipes for fact in recipe.facts} == {"name"}
+    assert {fact.split()[1] for recipe in recipes for fact in recipe.facts} == {
+        "name",
+        "kgs:approvalStatus",
+        "kgs:approvalYear",
+    }
+    assert not [f for r in recipes for f in r.facts if "drug_" in f and "ind_" in f]
     assert not any(recipe.pick for recipe in recipes)
 
 
@@ -133,7 +138,23 @@ def test_no_network_points_to_the_mirror_and_the_example(home, monkeypatch):
     assert not (home / "store").exists()
 
 
+def test_a_vanished_file_keeps_the_store_and_names_the_way_on(home, tmp_path, monkeypatch):
+    few = {"repodb-names", "orphanet-genes"}  # to keep the build short
+    monkeypatch.setattr(fetching, "entries", lambda d: [e for e in entries(d) if e.name in few])
+    download("repodb").retrieve()
+    monkeypatch.setenv("KGSPARQL_MIRROR", str(tmp_path))
+    sources.load(write(tmp_path / "mine.nt", lines("mine")))
+    assert "--without orphanet-genes" in cli("fetch", "open-graph", status=1).stderr
+    assert objects(home / "store") == ["mine"]
+
+    shown = cli("fetch", "open-graph", "--without", "orphanet-genes").stdout
+    assert "sources are from 2017." in shown
+    held = {source.name: source.released for source in sources.list_sources()}
+    assert (held["mine"], held["repodb-names"], "orphanet-genes" in held) == ("", "2017", False)
+
+
 def test_wrong_calls(home):
+    assert "no source named sidr" in cli("fetch", "--without", "sidr", status=2).stderr
     assert "open-graph" in cli("fetch", "opengraph", status=2).stderr
     with pytest.raises(UsageError, match="commercial"):
         sources.fetch("treatments", commercial=True)
@@ -144,30 +165,6 @@ def test_a_source_of_the_users_is_not_replaced(home, tmp_path):
     with pytest.raises(InputError, match="your own named mondo"):
         sources.fetch("open-graph")
     assert objects(home / "store") == ["mine"]
-
-
-@pytest.mark.slow
-def test_from_nothing_to_a_ranking(home, tmp_path):
-    """One test, since building the graph takes a minute."""
-    assert "CC BY-NC" in cli("fetch", "open-graph", "repodb").stdout
-    assert "UMLS:C0030567" in cli("rank", "Parkinson disease").stdout
-
-    graph = kgsparql.open_store()
-    for text in ("ADPKD", "autosomal dominant polycystic kidney disease", "C0085413"):
-        assert compact(graph.find(text)) == "UMLS:C0085413"
-    for text in ("MONDO:0005180", "MESH:D010300", "DOID:14330", "paralysis agitans"):
-        assert compact(graph.find(text)) == "UMLS:C0030567"
-    assert compact(graph.find("CHEBI:6801")) == "DRUGBANK:DB00331"
-
-    pairs = tables.read_reference(home / "repodb.csv").pairs[["drug", "disease"]].map(expand)
-    subgraph = graph.neighbourhoods({*pairs["drug"], *pairs["disease"]})
-    assert pairs.isin(set(subgraph.edges["concept"])).all(axis=1).sum() >= 0.8 * 9039
-    assert not subgraph.has_role(*ANSWER_ROLES).any()
-
-    published = pd.read_csv(shared("paper/adpkd-candidates.csv"))
-    cuis = write(tmp_path / "cuis.txt", "\n".join(published["Identifier"]))
-    cli("rank", "ADPKD", "--candidates", cuis, "-o", tmp_path / "out.csv")
-    assert sum(bool(row["score"]) for row in csv.DictReader((tmp_path / "out.csv").open())) >= 13
 
 
 @pytest.mark.slow

@@ -5,22 +5,24 @@ from hypothesis import strategies as st
 
 from kgsparql.concepts.identifiers import compact, local_name
 from kgsparql.sources.catalogue.joining import join
-from kgsparql.sources.facts import NAME, PARENT, SAME, SYNONYM, TEXTS, XREF, concept
+from kgsparql.sources.catalogue.verbs import ALIAS, KEY, LITERALS
+from kgsparql.sources.facts import NAME, PARENT, SAME, SYNONYM, XREF, concept
 
-VERBS = {"name": NAME, "synonym": SYNONYM, "xref": XREF, "same": SAME, "is_a": PARENT}
+VERBS = {"name": NAME, "synonym": SYNONYM, "xref": XREF, "same": SAME, "is_a": PARENT, "alias": ALIAS}
 A, B, C = (f"UMLS:C000000{n}" for n in "123")
 
 
-def joined(*statements):
+def joined(*statements, keep_nameless=True):
     facts = []
     for statement in statements:
         subject, verb, value = statement.split(" ", 2)
         verb = VERBS.get(verb, f"urn:{verb}")
-        facts.append((concept(subject), verb, value if verb in TEXTS else concept(value)))
-    sources, added = join({"source": facts})
+        iri = KEY + subject if subject.startswith("key:") else concept(subject)
+        facts.append((iri, verb, value if verb in LITERALS else concept(value)))
+    graph = join({"source": facts}, keep_nameless=keep_nameless)
     return {
         f"{compact(subject)} {local_name(verb)} {compact(value).rpartition('/')[2]}"
-        for subject, verb, value in sources["source"] + added
+        for subject, verb, value in graph.sources["source"] + graph.added
     }
 
 
@@ -56,7 +58,7 @@ def test_abbreviations_and_namesakes_of_another_kind_are_no_twins():
     assert facts >= {
         "DOID:1 subClassOf DOID:2",
         "DrugCentral:1 binds NCBIGene:1",
-        "NCBIGene:1 label AML (gene)",
+        "NCBIGene:1 label AML",
     }
     assert not [fact for fact in facts if A in fact]
 
@@ -119,3 +121,39 @@ def test_only_long_names_get_initials_and_never_a_word_in_use():
     terms = [(f"DOID:{n} name {name}", f"DOID:{n} is_a DOID:9") for n, name in enumerate(names)]
     facts = joined(*(statement for term in terms for statement in term))
     assert [fact for fact in facts if "altLabel" in fact] == ["DOID:0 altLabel ABCDE"]
+
+
+def test_a_key_stands_for_the_concept_that_its_term_moved_to():
+    facts = joined(f"MONDO:1 same {A}", "key:OMIM:1 same MONDO:1", "key:OMIM:1 has HP:1")
+    assert f"{A} has HP:1" in facts
+
+
+def test_a_retired_term_hands_its_children_to_its_parents():
+    facts = joined(
+        *("MONDO:1 name cystinuria", "MONDO:3 name aminoaciduria"),
+        *("MONDO:1 is_a MONDO:2", "MONDO:2 is_a MONDO:2", "MONDO:2 is_a MONDO:3"),
+        keep_nameless=False,
+    )
+    assert "MONDO:1 subClassOf MONDO:3" in facts
+    assert not [fact for fact in facts if "MONDO:2" in fact]
+
+
+def test_an_alias_yields_to_the_name_of_another_concept_of_its_kind():
+    facts = joined(
+        *("NCBIGene:1 name PKD1", "NCBIGene:2 name PRKD1", f"{A} name PKD"),
+        *("NCBIGene:2 alias pkd1", "NCBIGene:2 alias PKD"),
+        *(f"{A} with NCBIGene:1", f"{A} with NCBIGene:2"),
+    )
+    assert {fact for fact in facts if "altLabel" in fact} == {"NCBIGene:2 altLabel PKD"}
+
+
+def test_a_phenotype_is_the_disease_of_its_name_but_not_of_its_synonym():
+    facts = joined(
+        *(f"{A} name scoliosis", "HP:1 name Scoliosis", "HP:1 is_a HP:3"),
+        *(f"{B} name Friedreich disease", "HP:2 name Hemifacial hypertrophy"),
+        *("HP:2 synonym Friedreich's disease", "HP:2 is_a HP:3"),
+    )
+    assert {fact for fact in facts if "subClassOf" in fact} == {
+        f"{A} subClassOf HP:3",
+        "HP:2 subClassOf HP:3",
+    }

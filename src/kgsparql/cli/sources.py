@@ -21,16 +21,21 @@ def show_sources(held: "Sequence[Source]") -> None:
     """Print sources as a table."""
     import pandas as pd
 
+    from kgsparql.graph.source_list import age
     from kgsparql.output.terminal import format_table
 
-    rows = [(s.name, s.triples, len(s.graphs), s.licence, ", ".join(s.origins)) for s in held]
-    table = pd.DataFrame(rows, columns=["source", "triples", "graphs", "licence", "origin"])
-    if any(source.licence for source in held):
+    rows = [
         # The addresses of downloads are long, and `kgsparql query sources` has them.
-        table.loc[table["licence"] != "", "origin"] = "fetched"
-    else:
-        del table["licence"]
+        (s.name, s.triples, len(s.graphs), s.released, s.licence, "fetched" if s.licence else ", ".join(s.origins))
+        for s in held
+    ]
+    table = pd.DataFrame(rows, columns=["source", "triples", "graphs", "released", "licence", "origin"])
+    table = table.drop(columns=[name for name in ("released", "licence") if not table[name].any()])
     click.echo(format_table(table.astype({"triples": "Int64"})))
+    if sentence := age(held):
+        click.echo(f"\n{sentence}")
+    elif any(source.licence for source in held):
+        click.echo("\nThese were fetched by an earlier version. `kgsparql fetch` has newer data.")
 
 
 @click.command()

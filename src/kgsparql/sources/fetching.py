@@ -63,7 +63,9 @@ def fetch(
     build = _Build({dataset: group for dataset, group in chosen.items() if group})
     files, sources = [], []
     tables = dict(build.tables())
-    if "repodb" in wanted:
+    if "repodb" in wanted - left_out:
+        if "reference" not in wanted:
+            progress.log.info("repoDB (Brown and Patel 2017): CC BY 4.0.")
         files.append(copy_download("repodb", data_home() / "repodb.csv"))
     if "paper" in wanted:
         progress.log.info("The paper's tables: Malas et al. 2019, who state no licence.")
@@ -121,10 +123,8 @@ class _Build:
             if facts := graph.sources[entry.name]:
                 yield _upload(entry, [recipe.file for recipe in entry.recipes], facts)
         if dataset == "open-graph":
-            citation = "Types, initials, parents by name and names of predicates, assigned by "
-            rules = Entry(
-                _RULES, dataset, "those of the other sources", citation + "kgsparql's rules", "", ()
-            )
+            citation = "Types, initials and parents by name, assigned by kgsparql's rules"
+            rules = Entry(_RULES, dataset, "those of the other sources", citation, "", ())
             yield _upload(rules, [file for entry in group for file in files_of(entry)], graph.added)
 
     def tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -156,9 +156,8 @@ def _retrieve(file: str, users: Sequence[str]) -> Path:
     try:
         return download(file).retrieve()
     except InputError as error:
-        raise InputError(
-            f'{error} Nothing was changed. To go on without this file, pass `without="{",".join(users)}"`.'
-        ) from None
+        remedy = f'To go on without this file, pass `without="{",".join(users)}"`.'
+        raise InputError(f"{error} Nothing was changed. {remedy}") from None
 
 
 def _upload(entry: Entry, files: Iterable[str], facts: Sequence[Fact]) -> Upload:

@@ -69,7 +69,6 @@ def join(sources: Mapping[str, Sequence[Fact]], *, keep_nameless: bool = False) 
     for child, _, parent in added:
         best[child] = min(best[child], best[parent])
     added += [(iri, RULE_TYPE, types[index]) for iri, index in best.items()]
-    added += [(concept(p), NAME, name) for p, name in rules["names"].items() if concept(p) in kept]
     diseases = {iri: name for iri, name in describer.labels.items() if groups.get(iri) == DISEASES}
     added += initials(diseases, (text for _, verb, text in facts if verb in (NAME, SYNONYM)))
     return Joined(joined, added, twins, describer.labels, set(diseases))
