@@ -3,6 +3,7 @@
 from kgsparql.output import terminal
 from kgsparql.output.extensions import check_path, needs_evidence
 from kgsparql.output.formats import write
+from kgsparql.output.json_document import to_json
 from kgsparql.output.rdf import check_base, export_run, to_rdf, write_back
 from kgsparql.output.tables import table_writer
 from kgsparql.output.validation import validate
@@ -14,6 +15,7 @@ __all__ = [
     "needs_evidence",
     "table_writer",
     "terminal",
+    "to_json",
     "to_rdf",
     "validate",
     "write",

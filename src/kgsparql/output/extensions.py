@@ -15,8 +15,9 @@ TABLES = (*STREAMED, ".json")
 RDF = (".ttl", ".trig", ".nt", ".nq", ".jsonld")
 NANOPUBLICATIONS = ".nanopub.trig"
 KGX = ".kgx"
+WORKBOOK = ".xlsx"
 
-_RANKING = (*TABLES, *RDF, NANOPUBLICATIONS, KGX, ".html")
+_RANKING = (*TABLES, WORKBOOK, *RDF, NANOPUBLICATIONS, KGX, ".html")
 _BY_KIND: dict[Kind, tuple[str, ...]] = {
     "table": TABLES,
     "ranking": _RANKING,

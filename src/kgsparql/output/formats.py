@@ -4,11 +4,12 @@ import pandas as pd
 
 from kgsparql.evaluation.results import Evaluation
 from kgsparql.files import StrPath, atomic
-from kgsparql.output.extensions import KGX, NANOPUBLICATIONS, RDF, TABLES, check_path
+from kgsparql.output.extensions import KGX, NANOPUBLICATIONS, RDF, TABLES, WORKBOOK, check_path
 from kgsparql.output.json_document import write_json
 from kgsparql.output.kgx import write_kgx
 from kgsparql.output.nanopublications import write_nanopublications
 from kgsparql.output.rdf import check_base, write_rdf
+from kgsparql.output.shortlist import write_shortlist
 from kgsparql.output.tables import table_writer
 from kgsparql.ranking.results import Ranking
 
@@ -16,6 +17,7 @@ _RANKING_WRITERS = {
     ".json": write_json,
     NANOPUBLICATIONS: write_nanopublications,
     KGX: write_kgx,
+    WORKBOOK: write_shortlist,
     **dict.fromkeys(RDF, write_rdf),
 }
 

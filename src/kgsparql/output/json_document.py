@@ -1,52 +1,104 @@
-"""A ranking as one JSON document, with its evidence and provenance."""
+"""A ranking as one JSON document, with its confidence, evidence and provenance."""
 
 import json
-from dataclasses import asdict
+from dataclasses import fields, is_dataclass
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from kgsparql.files import StrPath, atomic
-from kgsparql.methods.scorer import Evidence
-from kgsparql.output import wording
+from kgsparql.methods.scorer import Confidence, Evidence
+from kgsparql.output import sentences, wording
 from kgsparql.output.predictions import run_node
+from kgsparql.output.rdf import check_base
 from kgsparql.output.tables import records
 from kgsparql.ranking.results import Ranking
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _plain(value: Any) -> object:
+    if is_dataclass(value):
+        return _fields(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return value.item() if isinstance(value, np.generic) else dict(value)
+
+
+def _confidence(ranking: Ranking, disease: str, found: Confidence) -> dict[str, Any]:
+    own = [
+        {"iri": iri, "name": wording.name(ranking, iri), "status": status, "rank": rank}
+        for iri, status, rank in found.own_drugs
+    ]
+    return {
+        "disease_name": wording.name(ranking, ranking.iris.get(disease, disease)),
+        "headline": sentences.HEADLINES[found.level],
+        **_fields(found),
+        "own_drugs": own,
+    }
 
 
 def _evidence(ranking: Ranking, drug: str, piece: Evidence) -> dict[str, Any]:
     return {
         "kind": "precedent" if piece.precedent else "path",
         "summary": wording.summary(ranking, drug, piece),
-        **asdict(piece),
+        **_fields(piece),
+        "edges": wording.in_order(drug, piece),
     }
 
 
-def _plain(value: datetime | np.generic) -> object:
-    return value.isoformat() if isinstance(value, datetime) else value.item()
-
-
-def write_json(ranking: Ranking, path: StrPath, base: str) -> None:
-    """Write the rows under ``ranking``, and what they refer to beside them."""
+def _document(ranking: Ranking, base: str) -> dict[str, Any]:
     rows, model = records(ranking.table), ranking.model
+    edges = set()
     for row in rows:
         pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
         row["evidence"] = [_evidence(ranking, ranking.iris[row["drug"]], p) for p in pieces]
-    document = {
+        row["searches"] = sentences.pair_searches(ranking, row)
+        edges |= {(edge.predicate, edge.sources) for piece in pieces for edge in piece.edges}
+    diseases = {*ranking.table["disease"].unique(), *ranking.tallies}
+    drugs = {ranking.iris.get(drug) for drug in ranking.table["drug"].unique()}
+    sources = sorted({iri for _, graphs in edges for iri in graphs if iri})
+    return {
+        "confidence": {
+            disease: _confidence(ranking, disease, found)
+            for disease, found in ranking.confidence.items()
+            if disease in diseases
+        },
+        "notes": ranking.notes,
+        "by_drug": ranking.by_drug,
         "ranking": rows,
+        "tallies": ranking.tallies,
+        "left_out": records(ranking.left_out),
         "unmapped": records(ranking.unmapped),
-        "iris": dict(ranking.iris),
-        "concepts": {iri: asdict(concept) for iri, concept in ranking.concepts.items()},
+        "failures": [{"message": str(error), **error.fields} for error in ranking.failures],
+        "gene_lists": ranking.signatures,
+        "drugs": {iri: drug for iri, drug in ranking.drugs.items() if iri in drugs},
+        "iris": ranking.iris,
+        "concepts": ranking.concepts,
+        "predicates": {iri: wording.relation(ranking, iri) for iri, _ in sorted(edges)},
+        "sources": {iri: wording.source_name(ranking, iri) for iri in sources},
         "model": {
             "method": model.scorer.method,
             "checksum": model.checksum,
-            "meanings": dict(model.scorer.meanings),
-            "training": asdict(model.training),
+            "meanings": model.scorer.meanings,
+            "training": model.training,
             "evaluation": None if model.evaluation is None else records(model.evaluation),
         },
-        "run": {"iri": run_node(ranking, base).value, **asdict(ranking.run)},
+        "run": {"iri": run_node(ranking, base).value, **_fields(ranking.run)},
     }
-    with atomic(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
-        json.dump(document, file, ensure_ascii=False, indent=1, default=_plain)
-        file.write("\n")
+
+
+def to_json(ranking: Ranking, *, base: str | None = None, indent: int | None = None) -> bytes:
+    """The document that ``-o FILE.json`` holds, in UTF-8."""
+    document = _document(ranking, check_base(base))
+    text = json.dumps(document, ensure_ascii=False, indent=indent, default=_plain)
+    return text.encode(errors="replace")  # a file's name needn't be valid UTF-8
+
+
+def write_json(ranking: Ranking, path: StrPath, base: str) -> None:
+    """Write the confidence, the rows under ``ranking``, and what they refer to beside them."""
+    with atomic(path) as draft:
+        draft.write_bytes(to_json(ranking, base=base, indent=1) + b"\n")

@@ -16,6 +16,8 @@ _ON_EVERY_EDGE = {
     "agent_type": "computational_model",
     "primary_knowledge_source": INFORES,
 }
+# Where the ranking has them.
+_OPTIONAL = ("confidence", "basis", "known_status", "warning")
 
 
 def _line(cells: Iterable[object]) -> str:
@@ -29,12 +31,15 @@ def write_kgx(ranking: Ranking, path: StrPath, base: str) -> None:
     folder = Path(path)
     folder.mkdir(exist_ok=True)
     nodes = {"id": _line(["id", "category", "name", "iri", "provided_by"])}
-    edges = [_line(["id", "subject", "object", *_ON_EVERY_EDGE, "score", "rank"])]
+    optional = [column for column in _OPTIONAL if column in ranking.table]
+    among = "diseases" if ranking.by_drug else "drugs"
+    header = ["id", "subject", "object", *_ON_EVERY_EDGE, "score", "rank", "ranked_among"]
+    edges = [_line([*header, *optional])]
     for iri, row in numbered_rows(ranking, run_node(ranking, base)):
         if row["score"] is None:
             continue
         ends = [row[end] for end in _CATEGORIES]
-        figures = [repr(row["score"]), int(row["rank"])]
+        figures = [repr(row["score"]), int(row["rank"]), among, *map(row.get, optional)]
         edges.append(_line([iri.value, *ends, *_ON_EVERY_EDGE.values(), *figures]))
         for end, category in _CATEGORIES.items():
             if (key := row[end]) not in nodes:

@@ -13,7 +13,7 @@ import pyoxigraph as ox
 
 from kgsparql.concepts import identifiers
 from kgsparql.methods.scorer import Edge, Evidence
-from kgsparql.output import wording
+from kgsparql.output import assessments, sentences, wording
 from kgsparql.output.tables import records
 from kgsparql.output.terms import describe, digest, node, term
 from kgsparql.ranking.results import COLUMNS, Ranking
@@ -37,15 +37,23 @@ _AS_THEY_ARE = {
     "score": "kgs:score",
     "predicted_class": "kgs:predictedClass",
     "known_status": "kgs:knownStatus",
+    "confidence": "kgs:confidence",
+    "basis": "kgs:basis",
     "warning": "kgs:warning",
     "note": "kgs:note",
 }
-_NOT_PARTS = {*COLUMNS, *_COUNTS, *_FLAGS, *_AS_THEY_ARE}
+_DRUG_FACTS = ("routes", "atc", "first_approval", "withdrawn")
+_NOT_PARTS = {*COLUMNS, *_DRUG_FACTS, *_COUNTS, *_FLAGS, *_AS_THEY_ARE}
 
 
 def run_node(ranking: Ranking, base: str) -> ox.NamedNode:
     """A name that depends on the model and the results, but not on the time or on any path."""
     inputs = ranking.run.software, ranking.model.checksum, sorted(ranking.iris.items())
+    question = (
+        ranking.by_drug,
+        sorted((key, genes.checksum) for key, genes in ranking.signatures.items()),
+        sorted((key, sorted(tally.removed.items())) for key, tally in ranking.tallies.items()),
+    )
     evidence = [
         (pair, f"{piece.fall:.9g}", piece.via, piece.edges, piece.precedent)
         for pair in sorted(ranking.evidence)
@@ -53,7 +61,7 @@ def run_node(ranking: Ranking, base: str) -> ox.NamedNode:
     ]
     # The last digits of a sum vary with the number of threads that made it.
     table = hashlib.sha256(ranking.table.to_csv(index=False, float_format="%.9g").encode())
-    return node(f"{base}run/{digest(inputs, table.hexdigest(), evidence)}")
+    return node(f"{base}run/{digest(inputs, question, table.hexdigest(), evidence)}")
 
 
 def numbered_rows(ranking: Ranking, run: ox.NamedNode) -> Iterator[tuple[ox.NamedNode, Row]]:
@@ -72,6 +80,13 @@ class Describer:
         self._run = run
         self._statements: dict[Edge, ox.NamedNode] = {}
         self._matched: set[str] = set()
+        self._assessed: set[str] = set()
+
+    def assessment(self, disease: str) -> Iterator[ox.Triple]:
+        """How far to trust the list of the disease with this identifier."""
+        if disease in self._ranking.confidence and disease not in self._assessed:
+            self._assessed.add(disease)
+            yield from assessments.confidence(self._ranking, self._run, disease)
 
     def row(self, iri: ox.NamedNode, row: Row) -> Iterator[ox.Triple]:
         """A prediction with all that supports it, or a candidate that got no score."""
@@ -84,6 +99,8 @@ class Describer:
             yield from describe(iri, "kgs:UnscoredCandidate", facts)
             return
         drug, disease = (self._ranking.iris[row[end]] for end in ("drug", "disease"))
+        yield from self.assessment(row["disease"])
+        facts |= self._context(drug, row)
         pieces = self._ranking.evidence.get((row["drug"], row["disease"]), ())
         evidence = [node(f"{iri.value}-evidence-{n + 1}") for n in range(len(pieces))]
         own = [column for column in row if column not in _NOT_PARTS and row[column] is not None]
@@ -105,6 +122,21 @@ class Describer:
         yield from self._exact_matches(drug, row["drug"])
         yield from self._exact_matches(disease, row["disease"])
 
+    def _context(self, drug: str, row: Row) -> dict[str, object]:
+        ranking = self._ranking
+        facts: dict[str, object] = {
+            "kgs:rankedAmong": "diseases" if ranking.by_drug else None,
+            "kgs:search": list(map(node, sentences.pair_searches(ranking, row).values())),
+        }
+        if row["disease"] in ranking.confidence:
+            facts["kgs:assessment"] = assessments.assessment_node(self._run, row["disease"])
+        if known := ranking.drugs.get(drug):
+            facts["kgs:drugRoute"] = list(known.routes)
+            facts["kgs:drugAtc"] = list(known.atc)
+            facts["kgs:drugFirstApproval"] = known.first_approval
+            facts["kgs:drugWithdrawal"] = known.withdrawn
+        return facts
+
     def _evidence(
         self, iri: ox.NamedNode, position: int, drug: str, piece: Evidence
     ) -> Iterator[ox.Triple]:
@@ -123,7 +155,19 @@ class Describer:
             facts["kgs:precedentDisease"] = node(case.disease)
             facts["kgs:approved"] = bool(case.approved)
             facts["kgs:sharedWord"] = list(case.words)
-        yield from describe(iri, "kgs:Precedent" if case else "kgs:Path", facts)
+            facts["kgs:status"] = case.status
+            facts["kgs:phase"] = case.phase
+            facts["kgs:trial"] = list(case.trials)
+            facts["kgs:stopReason"] = case.reason.split("|")
+            facts["kgs:sourceName"] = case.source.split("|")
+            yield from describe(iri, "kgs:Precedent", facts)
+            return
+        steps = [node(f"{iri.value}-step-{n + 1}") for n in range(len(piece.via))]
+        yield from describe(
+            iri, "kgs:Path", facts | {"kgs:action": piece.action, "kgs:step": steps}
+        )
+        for number, (step, concept) in enumerate(zip(steps, piece.via, strict=True), 1):
+            yield from describe(step, "", {"kgs:position": number, "kgs:concept": node(concept)})
 
     def _statement(self, edge: Edge) -> Iterator[ox.Triple]:
         self._statements[edge] = node(f"{self._run.value}/statement-{digest(edge)}")
@@ -131,9 +175,13 @@ class Describer:
             "kgs:subject": node(edge.subject),
             "kgs:subjectName": wording.name(self._ranking, edge.subject),
             "kgs:predicate": node(edge.predicate),
+            "kgs:predicateName": wording.relation(self._ranking, edge.predicate),
             "kgs:object": node(edge.object),
             "kgs:objectName": wording.name(self._ranking, edge.object),
             "kgs:source": [node(source) for source in edge.sources if source],
+            "kgs:sourceName": [
+                *{wording.source_name(self._ranking, iri): 0 for iri in edge.sources if iri}
+            ],
         }
         return describe(self._statements[edge], "kgs:Statement", facts)
 

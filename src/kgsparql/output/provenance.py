@@ -7,6 +7,7 @@ import pyoxigraph as ox
 
 from kgsparql.concepts.identifiers import is_iri
 from kgsparql.methods.model import Model
+from kgsparql.output import assessments
 from kgsparql.output.tables import records
 from kgsparql.output.terms import describe, digest, node
 from kgsparql.ranking.results import Ranking, Run
@@ -101,6 +102,7 @@ def _model(iri: ox.NamedNode, model: Model, base: str) -> Iterator[ox.Triple]:
         "kgs:checksum": trained.reference_sha256,
         "kgs:approvedPairs": trained.approved,
         "kgs:terminatedPairs": trained.terminated,
+        "kgs:trialPairs": trained.trials or None,
     }
     yield from describe(reference, "mls:Dataset prov:Entity", facts)
 
@@ -118,7 +120,10 @@ def provenance(ranking: Ranking, iri: ox.NamedNode, base: str) -> Iterator[ox.Tr
     for name, query in queries.items():
         facts: dict[str, object] = {"dct:title": name, "kgs:checksum": run.queries[name]}
         yield from describe(query, "kgs:Query prov:Entity", facts)
+    yield from assessments.gene_lists(ranking, iri)
+    yield from assessments.left_out(ranking, iri)
     facts = {
+        "kgs:note": list(ranking.notes),
         "prov:wasAssociatedWith": software,
         "prov:used": [model, graph, *queries.values()],
         "kgs:command": run.command,

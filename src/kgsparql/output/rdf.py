@@ -34,6 +34,8 @@ def _triples(ranking: Ranking, run: ox.NamedNode, base: str) -> Iterator[ox.Trip
     # First, so that a run which was cut short can still be found and deleted.
     yield from describe(run, "kgs:Run", {})
     describer = Describer(ranking, run)
+    for disease in ranking.table["disease"].unique():
+        yield from describer.assessment(disease)
     for iri, row in numbered_rows(ranking, run):
         yield from describer.row(iri, row)
     yield from dict.fromkeys(provenance(ranking, run, base))

@@ -1,16 +1,21 @@
-"""Tables and evidence as aligned text for a terminal."""
+"""Tables, rankings and evidence as aligned text for a terminal."""
 
 import textwrap
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-from kgsparql.output import wording
+from kgsparql.methods.scorer import Evidence
+from kgsparql.output import sentences, wording
 from kgsparql.output.tables import records
 from kgsparql.ranking.results import Ranking
 
+Row = dict[str, Any]
+
+_WIDTH = 98
+_UNSCORED_SHOWN = 5
 _NAME_WIDTH = 40
 
 
@@ -40,76 +45,180 @@ def _short(name: str) -> str:
     return name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 1] + "…"
 
 
-def _scored(rows: pd.DataFrame) -> str:
+def _wrapped(text: str, start: str = "") -> str:
+    """A paragraph that hangs from ``start``. Addresses and hyphenated names stay whole."""
+    return textwrap.fill(
+        wording.printable(text),
+        _WIDTH,
+        initial_indent=start,
+        subsequent_indent=" " * len(start),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _labelled(texts: Mapping[str, str]) -> list[str]:
+    width = max(map(len, texts), default=0) + 3
+    return [_wrapped(text, "  " + f"{key}:".ljust(width)) for key, text in texts.items() if text]
+
+
+def _titled(name: str | None, identifier: str) -> str:
+    is_telling = name and identifier and name != identifier and not identifier.startswith("urn:")
+    return wording.printable(f"{name} ({identifier})" if is_telling else name or identifier)
+
+
+def _trust(ranking: Ranking, disease: str) -> list[str]:
+    """How far to trust a disease's list, and the genes that it started from."""
+    confidence, genes = ranking.confidence.get(disease), ranking.signatures.get(disease)
+    texts = sentences.grounds(ranking, confidence) if confidence else {}
+    texts |= {"Genes": sentences.gene_list(genes)} if genes else {}
+    headline = [f"{sentences.HEADLINES[confidence.level]}."] if confidence else []
+    return [*headline, *_labelled(texts)]
+
+
+def _warning(row: Row) -> str:
+    return "; ".join(filter(None, [row.get("warning"), sentences.withdrawal(row.get("withdrawn"))]))
+
+
+def _scored(ranking: Ranking, rows: pd.DataFrame, role: str) -> Iterator[str]:
+    """The table, and under it the remarks that would make it too wide."""
+    listed = records(rows)
     shown = pd.DataFrame({"rank": rows["rank"].astype("Int64")})
-    shown["drug"] = rows["drug_name"].fillna("").map(_short)
-    shown["identifier"] = rows["drug"]
+    shown[role] = [_short(row[f"{role}_name"] or "") for row in listed]
+    shown["identifier"] = rows[role]
     shown["score"] = rows["score"]
+    if ranking.options.sort in rows:
+        shown[ranking.options.sort] = rows[ranking.options.sort]
     if "rank_low" in rows:
-        low, high = (
-            rows[end].astype("Int64").astype("string") for end in ("rank_low", "rank_high")
-        )
+        low, high = (rows[e].astype("Int64").astype("string") for e in ("rank_low", "rank_high"))
         shown["rank range"] = low + "-" + high
-    shown["intermediates"] = rows["intermediates"].astype("Int64")
-    shown["remarks"] = [wording.remarks(row) for row in records(rows)]
-    return format_table(shown if shown["remarks"].any() else shown.drop(columns="remarks"))
+    if "basis" not in rows:
+        shown["intermediates"] = rows["intermediates"].astype("Int64")
+    texts = {
+        "confidence": [row.get("confidence") if ranking.by_drug else "" for row in listed],
+        "direction": [row.get("direction") for row in listed],
+        "remarks": [_remarks(row) for row in listed],
+        "acts by": [_short(row.get("acts_by") or "") for row in listed],
+        "rests on": [None if row.get("acts_by") else row.get("basis") for row in listed],
+    }
+    yield format_table(shown.assign(**{key: cells for key, cells in texts.items() if any(cells)}))
+    for heading, remark in (("Warnings", _warning), ("Alike, and not listed", _alike)):
+        lines = [
+            _wrapped(f"{row[f'{role}_name'] or row[role]}: {text}", "  ")
+            for row in listed
+            if (text := remark(row))
+        ]
+        if lines:
+            yield "\n".join([f"{heading}:", *lines])
 
 
-def _titled(row: dict[str, Any], role: str) -> str:
-    name, identifier = row[f"{role}_name"], row[role]
-    both = name and identifier and name != identifier
-    return wording.printable(f"{name} ({identifier})" if both else name or identifier)
+def _remarks(row: Row) -> str:
+    remarks = [text for kind, text in wording.tags(row) if kind != "warning"]
+    return "; ".join(["WARNING"] * bool(_warning(row)) + remarks)
 
 
-def _blocks(rows: pd.DataFrame, limit: int) -> Iterator[str]:
+def _alike(row: Row) -> str:
+    return textwrap.shorten(row.get("alike") or "", 2 * _NAME_WIDTH, placeholder=" …")
+
+
+def _unscored(rows: pd.DataFrame, role: str) -> str:
+    lines = [
+        f"  {_titled(row[f'{role}_name'], row[role])}: {wording.remarks(row)}"
+        for row in records(rows[:_UNSCORED_SHOWN])
+    ]
+    if len(rows) > len(lines):
+        lines.append(f"  and {len(rows) - len(lines):,} more, which -o FILE lists")
+    return "\n".join([f"No score for {len(rows):,}:", *map(wording.printable, lines)])
+
+
+def _title(ranking: Ranking, key: str, rows: pd.DataFrame, limit: int) -> str:
+    head, role = ("drug", "disease") if ranking.by_drug else ("disease", "drug")
+    names = rows[f"{head}_name"].dropna().head(1).tolist()
+    name = names[0] if names else wording.name(ranking, ranking.iris.get(key, key))
+    total = scored = int(rows["score"].count())
+    if (tally := ranking.tallies.get(key)) and not any(tally.removed.values()):
+        total = max(total, tally.ranked)
+    shown, sort = min(scored, limit), ranking.options.sort
+    best = f"the best {shown:,} of " if shown < total else ""
+    order = "" if sort == "score" else f", by {sort}"
+    return f"{_titled(name, key)}: {best}{sentences.counted(total, f'ranked {role}')}{order}"
+
+
+def _blocks(ranking: Ranking, key: str, rows: pd.DataFrame, limit: int) -> Iterator[str]:
+    role = "disease" if ranking.by_drug else "drug"
     has_score = rows["score"].notna()
-    scored, unscored = rows[has_score], rows[~has_score]
-    best = f"the best {limit} of " if len(scored) > limit else ""
-    count = f"{len(scored):,} ranked drug{'' if len(scored) == 1 else 's'}"
-    yield f"{_titled(records(rows.head(1))[0], 'disease')}: {best}{count}"
+    scored, unscored = rows[has_score].head(limit), rows[~has_score]
+    yield _title(ranking, key, rows, limit)
+    if not ranking.by_drug:
+        yield "\n".join(_trust(ranking, key))
+    elif "confidence" in scored and len(scored):
+        yield _wrapped(sentences.confidence_by_row(scored["confidence"].tolist()))
     if len(scored):
-        yield _scored(scored.head(limit))
+        yield from _scored(ranking, scored, role)
     if len(unscored):
-        lines = [f"  {_titled(r, 'drug')}: {wording.remarks(r)}" for r in records(unscored[:5])]
-        if len(unscored) > len(lines):
-            lines.append(f"  and {len(unscored) - len(lines):,} more, which -o FILE lists")
-        yield "\n".join([f"No score for {len(unscored):,}:", *map(wording.printable, lines)])
+        yield _unscored(unscored, role)
+    if tally := ranking.tallies.get(key):
+        yield _wrapped(sentences.left_out(tally, role))
 
 
 def format_ranking(ranking: Ranking, limit: int = 20) -> str:
-    """The best ``limit`` drugs for each disease, then the candidates that got no score."""
-    diseases = ranking.table.groupby("disease", sort=False, observed=True)
-    blocks = (block for _, rows in diseases for block in _blocks(rows, limit))
-    return "\n\n".join(blocks) or "No candidates are left to rank."
+    """For each disease its confidence and best ``limit`` drugs, or for each drug its diseases."""
+    table = ranking.table
+    groups = table.groupby("drug" if ranking.by_drug else "disease", sort=False, observed=True)
+    lists = {str(key): rows for key, rows in groups}
+    # A list that the filters emptied must still say so.
+    lists |= {k: table[:0] for k, t in ranking.tallies.items() if t.removed and k not in lists}
+    blocks = [text for key, rows in lists.items() for text in _blocks(ranking, key, rows, limit)]
+    if ranking.confidence and table["score"].count():
+        blocks.append(_wrapped(ranking.model.scorer.meanings["score"], "score: "))
+    return "\n\n".join(filter(None, blocks)) or "No candidates are left to rank."
+
+
+def _piece(ranking: Ranking, drug: str, piece: Evidence) -> Iterator[str]:
+    indent = " " * 11
+    yield _wrapped(
+        wording.summary(ranking, drug, piece), f"{wording.figure(float(piece.fall)):>7}  "
+    )
+    if piece.precedent and (citation := sentences.full_citation(piece.precedent)):
+        yield _wrapped(citation, indent)
+    for line in wording.statements(ranking, wording.in_order(drug, piece)):
+        yield indent + wording.printable(wording.spelt_out(ranking, line))
+
+
+def _pair(ranking: Ranking, row: Row) -> Iterator[str]:
+    score = "no score" if row["score"] is None else f"score {wording.figure(row['score'])}"
+    ends = (_titled(row[f"{end}_name"], row[end]) for end in ("drug", "disease"))
+    tally = ranking.tallies.get(row["drug" if ranking.by_drug else "disease"])
+    has_rank = tally and tally.ranked > 1 and row["rank"] is not None
+    place = f", rank {int(row['rank']):,} of {tally.ranked:,}" if tally and has_rank else ""
+    title = f"{' for '.join(ends)}: {score}{place}"
+    trust = _trust(ranking, row["disease"])
+    drug = ranking.iris.get(row["drug"], "")
+    facts = {
+        "Note": wording.remarks(row),
+        "Caution": wording.caveat(row),
+        "The drug": sentences.drug_facts(ranking.drugs[drug]) if drug in ranking.drugs else "",
+        "Direction": sentences.direction(row),
+    }
+    lines = _labelled({key: text for key, text in facts.items() if text})
+    for part, meaning in wording.parts(ranking).items():
+        if row[part] is not None:
+            lines.append(_wrapped(f"{wording.figure(row[part])}. {meaning}", f"  {part} = "))
+    yield from (
+        [title, "\n".join(trust), "\n".join(lines)] if trust else ["\n".join([title, *lines])]
+    )
+    if pieces := ranking.evidence.get((row["drug"], row["disease"]), ()):
+        heading = "   fall  evidence (how far the score falls without it; below 0: against)"
+        yield "\n".join([heading, *(line for p in pieces for line in _piece(ranking, drug, p))])
+    searches = sentences.pair_searches(ranking, row)
+    yield "\n".join(f"  {site}: {address}" for site, address in searches.items())
 
 
 def format_evidence(ranking: Ranking) -> str:
     """Each row's score, and the paths and precedents that made it, with their sources."""
-    blocks = []
-    for row in records(ranking.table):
-        score = "no score" if row["score"] is None else f"score {wording.figure(row['score'])}"
-        lines = [f"{_titled(row, 'drug')} for {_titled(row, 'disease')}: {score}"]
-        for part, meaning in wording.parts(ranking).items():
-            if row[part] is not None:
-                text = f"{part} = {wording.figure(row[part])}. {meaning}"
-                lines += textwrap.wrap(text, 98, initial_indent="  ", subsequent_indent="    ")
-        notes = [wording.remarks(row), wording.caveat(row)]
-        lines += [f"  Note: {note}" for note in notes if note]
-        pieces = ranking.evidence.get((row["drug"], row["disease"]), ())
-        if pieces:
-            lines += [
-                "",
-                "   fall  evidence (how far the score falls without it; below 0: against)",
-            ]
-        for piece in pieces:
-            summary = wording.summary(ranking, ranking.iris[row["drug"]], piece)
-            lines.append(f"{wording.figure(float(piece.fall)):>7}  {summary}")
-            for line in wording.statements(ranking, piece.edges):
-                subject, target = (wording.name(ranking, i) for i in (line.subject, line.object))
-                sources = line.sources and f"  [{line.sources}]"
-                lines.append(f"{'':11}{subject} – {line.predicates} → {target}{sources}")
-        blocks.append("\n".join(map(wording.printable, lines)))
-    return "\n\n".join(blocks)
+    return "\n\n".join(
+        text for row in records(ranking.table) for text in _pair(ranking, row) if text
+    )
 
 
 def format_runs(runs: pd.DataFrame) -> str:

@@ -10,7 +10,21 @@ from kgsparql.ranking.results import Concept, Ranking
 
 # Control characters, line separators, and the marks that reorder the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_STOPPED = ("terminated", "withdrawn", "suspended")
+# A bare "Withdrawn" would be read as taken off the market, and "Terminated" as failed.
+_TRIALS = {
+    "trial": "Trial on record",
+    "terminated": "Trial terminated",
+    "suspended": "Trial suspended",
+    "withdrawn": "Trial withdrawn",
+    "orphan designation": "Orphan designation",
+}
+_OUTCOMES = {
+    "Approved": "approved",
+    "Terminated": "stopped in a trial",
+    "Trial": "tried",
+    "Suspended": "paused in a trial",
+    "Withdrawn": "planned for a trial",
+}
 
 
 class Statement(NamedTuple):
@@ -42,17 +56,22 @@ def capitalised(label: str) -> str:
 def parts(ranking: Ranking) -> dict[str, str]:
     """The meaning of each column that the method gives beside the score, but for its flags."""
     meanings = ranking.model.scorer.meanings
-    shown = ("score", "rank_low", "rank_high", "thin_evidence", "warning")
+    shown = ("score", "rank_low", "rank_high", "thin_evidence", "warning", "confidence")
     return {
         name: meanings[name] for name in meanings if name in ranking.table and name not in shown
     }
 
 
+def status(known: str | None) -> str:
+    """A pair's known status, in words that can't be mistaken."""
+    return _TRIALS.get((known or "").lower(), known or "")
+
+
 def tags(row: dict[str, Any]) -> list[tuple[str, str]]:
     """What a reader should know of a row, each remark with its kind."""
-    status = row["known_status"] or ""
+    known = row["known_status"] or ""
     remarks = {
-        "trial" if status.lower() in _STOPPED else "known": status,
+        "trial" if known.lower() in _TRIALS else "known": status(known),
         "warning": row.get("warning"),
         "thin": caveat(row) and "thin evidence",
         "note": row["note"],
@@ -91,21 +110,53 @@ def predicate(iri: str) -> str:
     return words.replace("sub class", "subclass")
 
 
+def relation(ranking: Ranking, iri: str) -> str:
+    """A predicate's name, which the graph may know where its IRI is only a code."""
+    return ranking.predicate_names.get(iri) or predicate(iri)
+
+
 def source_names(ranking: Ranking, graphs: Iterable[str]) -> str:
-    """The names of the sources in these named graphs."""
-    names = {source.iri: source.name for source in ranking.run.sources}
-    return ", ".join(names.get(iri) or local_name(iri) for iri in graphs if iri)
+    """The names of the sources in these named graphs, with their members if there are several."""
+    return ", ".join(dict.fromkeys(source_name(ranking, iri) for iri in graphs if iri))
+
+
+def source_name(ranking: Ranking, iri: str) -> str:
+    """The name of the source in one named graph."""
+    for genes in ranking.signatures.values():
+        if genes.iri == iri:
+            return f"gene list {genes.name}"
+    described = (source.name for source in ranking.run.sources if source.iri == iri)
+    return ranking.source_names.get(iri) or next(described, "") or local_name(iri)
+
+
+def in_order(drug: str, piece: Evidence) -> Sequence[Edge]:
+    """The edges of a path, step by step from the drug to the disease."""
+    if piece.precedent:
+        return piece.edges
+    place = {iri: n for n, iri in enumerate((drug, *piece.via))}
+    return sorted(
+        piece.edges, key=lambda e: sum(place.get(end, len(place)) for end in (e.subject, e.object))
+    )
 
 
 def statements(ranking: Ranking, edges: Iterable[Edge]) -> list[Statement]:
     """Edges in as few lines as keep their directions and sources apart."""
     lines: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
     for edge in edges:
-        lines.setdefault((edge.subject, edge.object, edge.sources), []).append(edge.predicate)
+        lines.setdefault((edge.subject, edge.object, edge.sources), []).append(
+            relation(ranking, edge.predicate)
+        )
     return [
-        Statement(subject, ", ".join(map(predicate, iris)), target, source_names(ranking, graphs))
-        for (subject, target, graphs), iris in lines.items()
+        Statement(subject, ", ".join(dict.fromkeys(names)), target, source_names(ranking, graphs))
+        for (subject, target, graphs), names in lines.items()
     ]
+
+
+def spelt_out(ranking: Ranking, line: Statement) -> str:
+    """A statement by the names of its concepts, with its sources."""
+    sources = line.sources and f"  [{line.sources}]"
+    ends = name(ranking, line.subject), name(ranking, line.object)
+    return f"{ends[0]} – {line.predicates} → {ends[1]}{sources}"
 
 
 def likenesses(drug: str, case: Precedent, piece: Evidence) -> tuple[list[str], list[str]]:
@@ -120,12 +171,24 @@ def likenesses(drug: str, case: Precedent, piece: Evidence) -> tuple[list[str], 
     return of_drug, [] if case.disease in of_disease else of_disease
 
 
+def _path(ranking: Ranking, piece: Evidence) -> str:
+    via = [name(ranking, iri) for iri in piece.via]
+    if not (piece.action and via):
+        return "Through " + ", then ".join(via) if via else "Direct link"
+    lists = {genes.iri for genes in ranking.signatures.values()}
+    is_listed = any(lists.intersection(edge.sources) for edge in piece.edges)
+    start = f"{capitalised(piece.action)} {via[0]}, which is"
+    if len(via) == 1:
+        return f"{start} {'in the gene list' if is_listed else 'linked to the disease'}"
+    end = "the gene list" if is_listed else "the disease"
+    return f"{start} linked to {end} through {', then '.join(via[1:])}"
+
+
 def summary(ranking: Ranking, drug: str, piece: Evidence) -> str:
     """One piece of evidence in a few words. ``drug`` is the candidate's IRI."""
     case = piece.precedent
     if case is None:
-        via = [name(ranking, iri) for iri in piece.via]
-        return "Through " + ", then ".join(via) if via else "Direct link"
+        return _path(ranking, piece)
 
     def alike(iri: str, shared: list[str], words: Sequence[str] = ()) -> str:
         reasons = ["directly related"] if iri in piece.via else []
@@ -136,7 +199,7 @@ def summary(ranking: Ranking, drug: str, piece: Evidence) -> str:
         return name(ranking, iri) + f" ({'; '.join(reasons)})" * bool(reasons)
 
     of_drug, of_disease = likenesses(drug, case, piece)
-    outcome = "approved" if case.approved else "stopped in a trial"
+    outcome = _OUTCOMES.get(case.status) or _OUTCOMES["Approved" if case.approved else "Terminated"]
     disease = alike(case.disease, of_disease, case.words)
     if case.drug == drug:
         return f"{outcome.capitalize()} for {disease}"
