@@ -63,6 +63,15 @@ def test_a_pair_stays_if_any_of_its_trials_failed(saved):
         ("Enrollment futility", False),
         ("Stopped early for clear efficacy", False),
         ("NA", False),
+        ("Two patient deaths", True),
+        ("More infections: an increased rate of bleeding", True),
+        ("No response in the first ten patients", True),
+        ("Interim data did not show the expected fall", True),
+        ("No response from sites", False),
+        ("The sponsor did not respond", False),
+        ("Death of the principal investigator", False),
+        ("High screen failure rate", False),
+        ("Accrual objectives not met", False),
     ],
 )
 def test_reasons_for_stopping(reason, counts):
@@ -132,7 +141,7 @@ def test_repodb_as_published():
     assert reference.pairs.approved.value_counts().to_dict() == {True: 6677, False: 2362}
     assert reference.dropped == {"withdrawn or suspended": 1131, "duplicate": 392}
     failures = read_reference(shared(REPODB), stops="efficacy-safety").pairs
-    assert (~failures.approved).sum() == 180
+    assert (~failures.approved).sum() == 213
 
 
 def test_the_authors_feature_table_as_it_is():
