@@ -86,6 +86,7 @@ FORMS = {
     "spaces": text([[f" {cell}\xa0" for cell in row] for row in (HEADER, *ROWS)]),
     "capitals": text([["DRUG", "Disease", "Status "], *ROWS]),
     "margins": text([["", *row, "", ""] for row in (HEADER, *ROWS)]),
+    "totals": text([HEADER, *ROWS, ["Total", "", "2"]]),
     "side note": text([HEADER, [*ROWS[0], "", "check"], ROWS[1]]),
     "joined files": text([HEADER, ROWS[0]]) + "\ufeff" + text([HEADER, ROWS[1]]),
     "R's row numbers": text([HEADER, ["1", *ROWS[0]], ["2", *ROWS[1]]], delimiter="\t"),

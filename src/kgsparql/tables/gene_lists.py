@@ -23,6 +23,7 @@ from kgsparql.tables.table import Table, bounded, stream_table
 DEFAULT_CUT = GeneCut()
 _PACKED = (".gz", ".bz2", ".xz", ".zip")
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9.:@_-]*|[A-Z][\w.:-]*\d[\w.-]*|\d+")
+_WEIGHT = re.compile(r",-?[\d.]+$")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 # Days since 1900, for this half-century: what a date becomes when its format is lost.
 _SERIAL_DATES = range(36_526, 55_000)
@@ -110,7 +111,7 @@ def _gene_sets(rows: list[Row], cut: GeneCut, name: str) -> Iterator[GeneList]:
     seen = set()
     for line, cells in rows:
         # Enrichr follows each gene with a comma and a weight.
-        genes = [Measured(g) for cell in cells[2:] if (g := gene([cell.partition(",")[0]]))]
+        genes = [Measured(g) for cell in cells[2:] if (g := gene([_WEIGHT.sub("", cell)]))]
         if not cells[0] or not genes:
             raise problem(name, line, "a set needs a name, a description and genes, between tabs.")
         if cells[0] in seen:

@@ -28,6 +28,8 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 MAX_ROWS = 5_000_000
 
+_TOTALS = {"Total", "TOTAL", "total", "Totals", "Total:", "Grand Total", "Sum"}
+
 
 @dataclass(frozen=True)
 class Table:
@@ -248,6 +250,9 @@ def _width(cells: list[str]) -> int:
 def _under_header(rows: Iterator[Row], written: list[str], width: int, name: str) -> Iterator[Row]:
     for line, cells in rows:
         if cells == written:  # files that were joined end to end
+            continue
+        if cells[0] in _TOTALS and not any(map(str.isalpha, "".join(cells[1:]))):
+            log.info("%s: passed over the totals in line %s.", name, line)
             continue
         if len(cells) != width:
             # A cell that spills over means shifted columns; one further out is a side note.
