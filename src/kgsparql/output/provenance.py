@@ -21,7 +21,7 @@ def _software(iri: ox.NamedNode, version: str) -> Iterator[ox.Triple]:
 def _graph(iri: ox.NamedNode, run: Run) -> Iterator[ox.Triple]:
     # Each source gets a node of ours, so that a reloaded export redescribes none of them.
     parts = {node(f"{iri.value}-{digest(source.iri)}"): source for source in run.sources}
-    remote = run.graph.startswith(("http://", "https://"))
+    remote = run.graph.startswith(("http://", "https://")) and is_iri(run.graph)
     facts: dict[str, object] = {
         "kgs:address": run.graph,
         "void:sparqlEndpoint": node(run.graph) if remote else None,
@@ -37,6 +37,7 @@ def _graph(iri: ox.NamedNode, run: Run) -> Iterator[ox.Triple]:
             "dct:title": source.name,
             "void:triples": source.triples,
             "dct:license": licence if source.licence else None,
+            "dct:date": source.released,
             "dct:bibliographicCitation": source.citation,
             "dct:source": [node(origin) for origin in source.origins],
             "kgs:checksum": list(source.checksums),

@@ -105,5 +105,5 @@ def write_back(ranking: Ranking, graph: KnowledgeGraph, *, base: str | None = No
     """Store the ranking in a named graph of its own, and give that graph's IRI."""
     base = check_base(base)
     run = run_node(ranking, base)
-    graph.backend.replace_graph(run.value, list(_triples(ranking, run, base)))
+    graph.target.replace_graph(run.value, list(_triples(ranking, run, base)))
     return run.value

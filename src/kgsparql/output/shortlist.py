@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kgsparql.files import StrPath
+from kgsparql.graph.source_list import age
 from kgsparql.output import sentences, wording
 from kgsparql.output.predictions import run_node
 from kgsparql.output.tables import records
@@ -93,6 +94,12 @@ def _about(ranking: Ranking, base: str) -> Iterator[tuple[str, str]]:
     yield "Software", f"kgsparql {run.software}, method {model.scorer.method}"
     yield "Reference set", model.training.reference
     yield "Graph", run.graph
+    yield "Age", age(run.sources)
     for source in run.sources:
-        yield "Source", ". ".join(filter(None, [source.name, source.citation, source.licence]))
+        yield (
+            "Source",
+            ". ".join(
+                filter(None, [source.name, source.released, source.citation, source.licence])
+            ),
+        )
     yield "Run", run_node(ranking, base).value

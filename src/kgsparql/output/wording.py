@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from kgsparql.concepts.identifiers import compact, local_name
+from kgsparql.concepts.predicates import predicate_name
 from kgsparql.methods.scorer import THIN_SHARE, Edge, Evidence, Precedent
 from kgsparql.ranking.results import Concept, Ranking
 
@@ -105,14 +106,13 @@ def name(ranking: Ranking, iri: str) -> str:
 
 
 def predicate(iri: str) -> str:
-    """A predicate's local name as words: ``hasTarget`` gives "has target"."""
-    words = re.sub(r"[_-]|(?<=[a-z])(?=[A-Z][a-z])", " ", local_name(iri)).lower()
-    return words.replace("sub class", "subclass")
+    """A predicate in words, for a caller that has no ranking to ask."""
+    return predicate_name(iri)
 
 
 def relation(ranking: Ranking, iri: str) -> str:
     """A predicate's name, which the graph may know where its IRI is only a code."""
-    return ranking.predicate_names.get(iri) or predicate(iri)
+    return ranking.predicate_names.get(iri) or predicate_name(iri)
 
 
 def source_names(ranking: Ranking, graphs: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ Row = tuple[int, list[str]]
 
 MAX_GAP = 2**20  # a spreadsheet may save every one of its empty rows
 
+_ESCAPED = re.compile(r'(?<!\\)\\"')
 _ESCAPED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 _MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
 _DATE = re.compile(
@@ -70,12 +71,10 @@ def _parse(lines: Iterable[str], delimiter: str, *, strict: bool) -> list[str]:
 
 def _quoted(line: str, delimiter: str) -> list[str] | None:
     r"""The cells of a line that is quoted by the standard, or by R, which writes ``\"``."""
-    for spelling in (line, line.replace('\\"', '""')):
-        try:
-            return _parse([spelling], delimiter, strict=True)
-        except csv.Error:
-            continue
-    return None
+    try:
+        return _parse([line], delimiter, strict=True)
+    except csv.Error:
+        return _quoted(_ESCAPED.sub('""', line), delimiter) if _ESCAPED.search(line) else None
 
 
 def _quoted_cell(cell: str) -> str:

@@ -15,6 +15,7 @@ _HEADINGS = {
     "reason": ("reason", "DetailedStatus", "why_stopped", "stop_reason"),
 }
 ALL_HEADINGS = tuple(heading for headings in _HEADINGS.values() for heading in headings)
+_TRIAL = re.compile(r"NCT\d{8}")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
@@ -51,8 +52,8 @@ def _phase(cell: str) -> str:
 
 
 def _trials(cell: str) -> str:
-    numbers = re.findall(r"NCT\d{8}", cell.upper())
-    return _joined(numbers or re.split(r"\s*[;,|]\s*", cell))
+    numbers = _TRIAL.findall(cell.upper()) or filter(None, re.split(r"\s*[;,|]\s*", cell))
+    return "|".join(dict.fromkeys(numbers))
 
 
 def _joined(cells: Iterable[str]) -> str:
