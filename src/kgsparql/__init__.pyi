@@ -1,6 +1,20 @@
 # The public API. __init__.py reads this list, and imports each name when it is first used.
 
-from .errors import KgsparqlError
+from .errors import (
+    AmbiguousConceptError,
+    EndpointError,
+    InputError,
+    KgsparqlError,
+    LimitError,
+    ModelError,
+    ModelMismatchError,
+    NoEvidenceError,
+    StoreError,
+    UnknownConceptError,
+    UnknownConceptsError,
+    UsageError,
+    WrongKindError,
+)
 from .evaluation.correlation import kendall_tau
 from .evaluation.design import Design
 from .evaluation.evaluator import evaluate, evaluate_features, evaluate_paper
@@ -13,26 +27,44 @@ from .methods.model import Model
 from .methods.model_file import load_model, save_model
 from .output import export_run, to_rdf, validate, write, write_back
 from .output.answers import query
-from .ranking.explanation import explain
 from .ranking.feature_table import features
-from .ranking.ranker import Options, rank
+from .ranking.ranker import Ranker, explain, rank, screen
+from .ranking.request import Filters, Options, Request
 from .ranking.results import Ranking
-from .ranking.screening import screen
 from .ranking.search import search
 from .ranking.training import Settings, train, train_features
 from .sources import fetch, list_sources, load, remove_sources
-from .sources.opening import open_endpoint, open_example, open_graph, open_store
+from .sources.opening import open_endpoint, open_example, open_graph, open_members, open_store
+from .tables import GeneCut, GeneList, TableFile, read_gene_lists
 
 __version__: str
 __all__ = [
+    "AmbiguousConceptError",
     "Design",
+    "EndpointError",
     "Evaluation",
+    "Filters",
+    "GeneCut",
+    "GeneList",
+    "InputError",
     "KgsparqlError",
     "KnowledgeGraph",
+    "LimitError",
     "Model",
+    "ModelError",
+    "ModelMismatchError",
+    "NoEvidenceError",
     "Options",
+    "Ranker",
     "Ranking",
+    "Request",
     "Settings",
+    "StoreError",
+    "TableFile",
+    "UnknownConceptError",
+    "UnknownConceptsError",
+    "UsageError",
+    "WrongKindError",
     "delete_run",
     "evaluate",
     "evaluate_features",
@@ -50,9 +82,11 @@ __all__ = [
     "open_endpoint",
     "open_example",
     "open_graph",
+    "open_members",
     "open_store",
     "query",
     "rank",
+    "read_gene_lists",
     "remove_sources",
     "save_model",
     "screen",

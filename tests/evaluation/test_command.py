@@ -77,7 +77,7 @@ def test_a_second_feature_table_as_the_test_set(features_file, tmp_path):
         (["--folds", 3, "--fold-column", "fold"], 2, "either --folds"),
         (["--repeats", 2, "--fold-column", "fold"], 2, "leave out --repeats"),
         (["--method", "precedent"], 2, "needs a graph"),
-        (["--method", "precedent", "--classifier", "svm"], 2, "Only the paper's method"),
+        (["--method", "precedent", "--classifier", "svm"], 2, "takes no classifier"),
         (["--split", "family"], 2, "no hierarchy"),
         (["-o", "figures.ttl"], 2, ".png"),
         (["--by-cancer"], 1, "--non-cancers"),

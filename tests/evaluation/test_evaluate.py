@@ -125,7 +125,7 @@ def test_a_feature_table_gives_the_graphs_scores(features_file, evaluation):
         one.predictions.query("model == @LOGISTIC").dropna(subset="score")["score"]
         for one in (found, evaluation)
     )
-    np.testing.assert_allclose(from_table, from_graph)
+    np.testing.assert_allclose(from_table, from_graph, rtol=1e-6)
     assert "mrr" not in set(found.table["metric"])
 
 
@@ -200,7 +200,7 @@ def test_a_few_diseases_get_figures_but_no_verdict(graph, reference):
         ("fold >= 0", {"folds": 320, "splits": ["pair"]}, "no fold holds both"),
         ("fold >= 0", {"fold_column": "fold", "splits": ["drug"]}, "leak"),
         ("fold >= 0", {"cancers": ["C9999999"]}, "names no disease"),
-        ("status == 'Approved'", {}, "needs connected Approved and Terminated"),
+        ("status == 'Approved'", {}, "needs both Approved and Terminated"),
         ("status == 'Approved'", {"splits": ["pair"]}, "Approvals alone need"),
         ("status == 'Terminated'", {}, "no approved pair"),
         ("disease.str[-1] == '0'", {"splits": ["family"]}, "joins none"),

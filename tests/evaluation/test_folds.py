@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgsparql.errors import InputError
-from kgsparql.evaluation.families import families
 from kgsparql.evaluation.folds import given_folds, random_folds, rebalance
 from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.methods.families import families
 
 KEPT_APART = {
     "pair": [],
@@ -76,7 +76,7 @@ def test_a_column_gives_the_folds():
 @pytest.mark.parametrize("split", ["drug", "both", "family"])
 def test_a_column_that_leaks_across_the_split_is_refused(split):
     pairs = some_pairs().assign(fold=lambda p: p["disease"].str[-1])
-    with pytest.raises(InputError, match=f"leak under --split {split}"):
+    with pytest.raises(InputError, match=f"leak under `splits={split}`"):
         given_folds(pairs, split)
 
 

@@ -24,6 +24,7 @@ def test_the_score_and_evidence_are_the_rankings(example):
     [(pair, pieces)] = explained.evidence.items()
     ranked = ranking.table.set_index(["drug", "disease"])
     assert explained.table["score"].tolist() == [ranked.loc[pair, "score"]]
+    assert explained.table["rank"].tolist() == [ranked.loc[pair, "rank"]]
     assert pieces[0] == ranking.evidence[pair][0]
     assert ranked.loc[pair, "rank"] <= len(ranked) / 4
 

@@ -3,6 +3,7 @@
 import logging
 
 import pandas as pd
+import pyoxigraph as ox
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 import kgsparql
 from kgsparql import Options, Settings
 from kgsparql.concepts.identifiers import compact
-from kgsparql.errors import InputError, ModelError, UnknownConceptError
+from kgsparql.errors import InputError, ModelError, UnknownConceptError, UnknownConceptsError
 from kgsparql.files import bundled
+from kgsparql.methods import registry
 from kgsparql.ranking.results import COLUMNS
 from kgsparql.tables import read_reference
 from tests.graphs import graph_of, trig_file
@@ -27,7 +29,7 @@ def graph():
     return kgsparql.open_example()
 
 
-@pytest.fixture(scope="module", params=["paper", "precedent"])
+@pytest.fixture(scope="module", params=list(registry.METHODS))
 def model(graph, request):
     return kgsparql.train(graph, settings=Settings(method=request.param))
 
@@ -99,18 +101,14 @@ def test_warnings_use_the_graphs_words(graph, model):
 def test_an_unknown_disease_is_an_error(graph, model):
     with pytest.raises(UnknownConceptError, match="C9999999"):
         table(graph, model, "C9999999")
-    with pytest.raises(UnknownConceptError, match="2 diseases"):
-        table(graph, model, ["ADPKD", "C9999999", "C9999998"])
+    with pytest.raises(UnknownConceptsError, match="2 diseases") as raised:
+        table(graph, model, ["C9999999", "C9999998"])
+    assert [error.text for error in raised.value.errors] == ["C9999999", "C9999998"]
 
 
 def test_a_model_is_refused_on_a_graph_that_lost_its_sources(model):
-    lines = kgsparql.open_example().backend.select(
-        "SELECT ?s ?p ?o { GRAPH ?g { ?s ?p ?o } "
-        "FILTER(isIRI(?o) && !CONTAINS(STR(?o), 'ncbigene')) }"
-    )
-    poorer = graph_of(
-        ":g {" + "".join(f"<{s}> <{p}> <{o}> ." for s, p, o in lines.to_numpy()) + "}"
-    )
+    quads = [q for q in ox.parse(path=EXAMPLE) if "ncbigene" not in q.object.value]
+    poorer = graph_of(":g {" + "".join(f"{quad.triple} ." for quad in quads) + "}")
     with pytest.raises(ModelError, match="agree only"):
         table(poorer, model, "C0085413")
 

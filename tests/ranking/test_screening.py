@@ -24,7 +24,7 @@ def example():
 @pytest.fixture
 def small_parts(monkeypatch):
     monkeypatch.setattr(scoring, "_PAIRS_AT_ONCE", 1)
-    monkeypatch.setattr(scoring, "_DISEASES_AT_ONCE", 6)
+    monkeypatch.setattr(scoring, "_FEWEST_DISEASES", 6)
 
 
 def whole(parts):

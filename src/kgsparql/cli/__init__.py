@@ -1,6 +1,7 @@
 """The command line. Commands import their work when they run, so that ``--help`` is quick."""
 
 import logging
+from collections import Counter
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -35,7 +36,34 @@ class _Notes(logging.Handler):
         click.echo(for_terminal(record.getMessage()), err=True)
 
 
+def _refuse_repeats(command: click.Command, arguments: list[str], parent: click.Context) -> None:
+    """Click keeps only the last value of an option that takes one, and drops the others unseen."""
+    context = click.Context(command, parent, command.name, resilient_parsing=True)
+    _, rest, order = command.make_parser(context).parse_args(list(arguments))
+    for option, times in Counter(order).items():
+        if (
+            times > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            raise click.UsageError(f"{option.opts[-1]} takes one value. Give it once.", context)
+    if (
+        rest
+        and isinstance(command, click.Group)
+        and (inner := command.get_command(context, rest[0]))
+    ):
+        _refuse_repeats(inner, rest[1:], context)
+
+
 class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None and not ctx.resilient_parsing:
+            _refuse_repeats(command, rest, ctx)
+        return name, command, rest
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for name in COMMANDS if find_spec(f"kgsparql.cli.{name}")]
 

@@ -6,13 +6,13 @@ import click
 
 from kgsparql.cli import options
 from kgsparql.cli.graph_options import GraphChoice, graph_options
-from kgsparql.cli.options import FILE
+from kgsparql.cli.options import FILE, TABLE
 from kgsparql.methods.registry import PAPER
 
 
 @click.command()
 @graph_options
-@click.option("--pairs", type=FILE, required=True, help="A table of drugs and diseases.")
+@click.option("--pairs", type=TABLE, required=True, help="A table of drugs and diseases.")
 @click.option(
     "--method",
     type=click.Choice([PAPER]),
@@ -25,6 +25,7 @@ from kgsparql.methods.registry import PAPER
 @click.option(
     "-o", "--output", type=FILE, help="A .csv, .tsv, .json or .parquet file. [default: print CSV]"
 )
+@options.table_options
 def features(
     graph: GraphChoice,
     pairs: Path,

@@ -6,15 +6,16 @@ import click
 
 from kgsparql.cli import options
 from kgsparql.cli.graph_options import GraphChoice, graph_options
-from kgsparql.cli.options import FILE, ModelChoice
+from kgsparql.cli.options import FILE, TABLE, ModelChoice
 
 
 @click.command()
 @graph_options
 @options.training_options
-@click.option("--features", type=FILE, help="Train on a feature table instead of a graph.")
+@click.option("--features", type=TABLE, help="Train on a feature table instead of a graph.")
 @options.unmapped_option
 @click.option("-o", "--output", type=FILE, required=True, help="The model file to write.")
+@options.table_options
 def train(
     graph: GraphChoice,
     choice: ModelChoice,
@@ -22,12 +23,13 @@ def train(
     unmapped: Path | None,
     output: Path,
 ) -> None:
-    """Train a model on approved and terminated trials, and save it."""
+    """Train a model on known approvals and trials, and save it."""
     from kgsparql import files
     from kgsparql.evaluation.report_card import with_evaluation
     from kgsparql.methods.model_file import save_model
     from kgsparql.output import check_path
     from kgsparql.ranking import training
+    from kgsparql.ranking.unmapped import table as unmapped_table
 
     if features and (graph.is_given or choice.reference or unmapped):
         raise click.UsageError("--features takes the place of a graph and a reference set.")
@@ -40,8 +42,8 @@ def train(
         assert features is not None
         model = training.train_features(features, choice.settings)
     else:
-        model = choice.get(opened)
-        options.write_unmapped(training.unmapped_in(opened, model), unmapped)
+        model = trained = training.train(opened, choice.reference, choice.settings)
+        options.write_unmapped(unmapped_table(trained.located.unmapped()), unmapped)
     if features or choice.classifier or choice.stops:
         # A report evaluates any other model when it is needed, from the outcomes in its file.
         model = with_evaluation(model, opened, features or choice.reference, choice.settings)

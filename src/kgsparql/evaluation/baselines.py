@@ -72,7 +72,8 @@ class Shuffled:
 
     def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
         random = np.random.default_rng([self.seed, *train.index])
-        train = train.assign(approved=random.permutation(train["approved"].to_numpy()))
+        order = random.permutation(len(train))
+        train = train.assign(**{n: train[n].to_numpy()[order] for n in ("approved", "status")})
         if self.drugs:
             train = train.assign(drug=random.choice(self.drugs, len(train)))
         found = self.contender(train.drop_duplicates(["drug", "disease"]), wanted)

@@ -6,14 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from kgsparql.errors import InputError
 from kgsparql.evaluation.metrics import Floats
 from kgsparql.graph.neighbourhoods import Neighbourhoods
-from kgsparql.methods import classifiers
 from kgsparql.methods.counts import pair_counts
-from kgsparql.methods.scorer import Scorer
+from kgsparql.methods.learner import Learner
 
 # These bound the memory that scoring a whole pool takes.
 _PAIRS_AT_ONCE = 150_000
@@ -40,64 +38,53 @@ class Method:
     With ``part``, that part of the score takes its place, if the method has it.
     """
 
-    scorer: type[Scorer]
+    learner: Learner
     subgraph: Neighbourhoods
-    seed: int
     part: str = ""
 
     def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
-        fitted = self.scorer.fit(self.subgraph, train.reset_index(drop=True), seed=self.seed)
+        fitted = self.learner.fit(self.subgraph, train.reset_index(drop=True))
+        column, drugs = wanted["drug"].factorize()
+        pool = fitted.prepare(self.subgraph.around(drugs), list(drugs))
         score, probability = np.full((2, len(wanted)), np.nan)
         batch = wanted["disease"].factorize()[0] // _DISEASES_AT_ONCE
         for number in np.unique(batch):
             rows = batch == number
-            column, drugs = wanted["drug"][rows].factorize()
             row, diseases = wanted["disease"][rows].factorize()
-            scores = fitted.score(self.subgraph, list(drugs), list(diseases))
-            score[rows] = scores.parts.get(self.part, scores.score)[row, column]
+            scores = pool.score(self.subgraph.for_diseases(diseases), list(diseases))
+            score[rows] = scores.parts.get(self.part, scores.score)[row, column[rows]]
             if "outcome" in scores.parts:
-                probability[rows] = scores.parts["outcome"][row, column]
+                probability[rows] = scores.parts["outcome"][row, column[rows]]
         return Prediction(score, probability)
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """The paper's method, on features that were counted once, before any fold.
+    """A classifier on the feature table, whose features were counted once, before any fold.
 
     ``features`` is indexed by drug and disease. Other pairs of a pool are counted in ``subgraph``.
     A pair without a path is neither learnt from nor scored.
     """
 
-    classifier: Any
+    learner: Learner
     features: pd.DataFrame
     subgraph: Neighbourhoods | None
-    seed: int
 
     def __call__(self, train: pd.DataFrame, wanted: pd.DataFrame) -> Prediction:
-        values = self.features.to_numpy(dtype=float)[self._rows(train)]
-        connected = values.any(axis=1)
+        values = self.features.iloc[self._rows(train)]
+        connected = values.any(axis=1).to_numpy()
         approved = train["approved"].to_numpy()[connected]
-        if len(set(approved)) < 2:
-            raise InputError(
-                "The paper's method needs connected Approved and Terminated pairs to train on in "
-                "every fold. Add more of each, or use a graph and the default method."
-            )
-        named = isinstance(self.classifier, str)
-        estimator = (
-            classifiers.make(self.classifier, self.seed) if named else clone(self.classifier)
-        )
         try:
-            estimator.fit(values[connected], approved)
-            score = np.concatenate([_probability(estimator, v) for v in self._values(wanted)])
+            fitted = self.learner.fit_table(values[connected], approved)
+            score = np.concatenate(
+                [_probability(fitted.probability, v) for v in self._values(wanted)]
+            )
         except ValueError as error:
             raise InputError(
-                f"{self.classifier} can't learn from a fold of {approved.sum()} approved and "
-                f"{(~approved).sum()} terminated pairs. Add pairs, or leave it out. {error}"
+                f"{self.learner.classifier_name} can't learn from a fold of {connected.sum()} "
+                f"pairs. {error}"
             ) from error
-        if self.classifier != classifiers.FOREST:
-            return Prediction(score, score)
-        importance = pd.Series(estimator.feature_importances_, self.features.columns)
-        return Prediction(score, score, importance)
+        return Prediction(score, score, self.learner.importance(fitted))
 
     def _rows(self, pairs: pd.DataFrame) -> Any:
         return self.features.index.get_indexer(pd.MultiIndex.from_frame(pairs[["drug", "disease"]]))
@@ -113,12 +100,12 @@ class Classifier:
             yield counts.reindex(columns=self.features.columns, fill_value=0)
 
 
-def _probability(estimator: Any, values: pd.DataFrame) -> Floats:
+def _probability(score: Callable[[pd.DataFrame], Floats], values: pd.DataFrame) -> Floats:
     connected = values.any(axis=1).to_numpy()
     found = np.full(len(values), np.nan)
     if connected.any():
         # Most pairs of a pool have the same few counts, so each distinct row is scored once.
         kind = pd.util.hash_pandas_object(values[connected], index=False).factorize()[0]
-        distinct = values[connected].to_numpy(dtype=float)[np.unique(kind, return_index=True)[1]]
-        found[connected] = estimator.predict_proba(distinct)[kind, 1]
+        distinct = values[connected].iloc[np.unique(kind, return_index=True)[1]]
+        found[connected] = score(distinct)[kind]
     return found

@@ -12,9 +12,11 @@ from kgsparql.concepts.semantic_types import CANCER, all_groups, spelling_key
 from kgsparql.errors import InputError, UsageError
 from kgsparql.evaluation.design import Design
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.needs import Ends, Needs
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
 from kgsparql.methods.counts import pair_counts
-from kgsparql.ranking.training import find_reference, gather
+from kgsparql.methods.scorer import Scorer
+from kgsparql.ranking.reference_set import find_reference, gather_pairs, pairs_in
 
 _ENDS = ["drug", "disease"]
 
@@ -23,8 +25,8 @@ _ENDS = ["drug", "disease"]
 class Dataset:
     """Pairs in a fixed order, so that the order of a file never changes a figure.
 
-    ``pairs`` has ``drug``, ``disease``, ``approved``, ``connected``, ``in_test_set``, and
-    ``fold``, ``cancer`` and ``family`` where known. ``features`` has the paper's features, row
+    ``pairs`` has ``drug``, ``disease``, ``approved``, ``status``, ``connected``, ``in_test_set``,
+    and ``fold``, ``cancer`` and ``family`` where known. ``features`` has the paper's features, row
     for row. ``degrees`` has a series for each end. ``shown`` maps IRIs to identifiers.
     """
 
@@ -59,20 +61,20 @@ class Dataset:
 
 
 def from_graph(
-    graph: KnowledgeGraph, reference: tables.Source | None, design: Design, *, depth: int
+    graph: KnowledgeGraph, reference: tables.Source | None, design: Design, method: type[Scorer]
 ) -> Dataset:
     """Fetch all that every fold needs, once."""
-    known = find_reference(graph, reference, stops=design.stops)
-    data = gather(graph, known, depth=depth)
+    known = find_reference(graph, reference, stops=design.stops).select(method.statuses)
+    data = pairs_in(graph, known)
     notes = [_origin(known.name, data.pairs, data.dropped)]
-    pairs, subgraph = _training(data.pairs, known.name, design), data.subgraph
+    pairs = _training(data.pairs, known.name, design)
     if design.test is not None:
-        other = tables.read_reference(design.test, stops=design.stops)
-        test = gather(graph, other, depth=0)
+        other = tables.read_reference(design.test, stops=design.stops).select(method.statuses)
+        test = pairs_in(graph, other)
         pairs = _with_test_set(pairs, test.pairs, other.name, test.dropped, notes)
-        ends = {*pairs["drug"], *pairs["disease"]}
-        subgraph = graph.neighbourhoods(ends, ancestors_of=set(pairs["disease"]), depth=depth)
     pairs = pairs.sort_values(_ENDS, ignore_index=True)
+    # The summary and the cancer subsets read types, whatever the method does.
+    subgraph = gather_pairs(graph, pairs, replace(method.needs, types=True), known.name)
     subgraph = _without_answers(subgraph, pairs, notes)
 
     diseases = pairs["disease"].unique().tolist()
@@ -82,9 +84,9 @@ def from_graph(
         ]
     _mark_listed(pairs, design, lambda listed: graph.resolve(listed).found.values(), notes)
     if "family" in design.splits:
-        from kgsparql.evaluation import families
+        from kgsparql.methods import families
 
-        above = graph.neighbourhoods((), ancestors_of=diseases, depth=families.DEPTH)
+        above = graph.gather(Ends(diseases=diseases), Needs(ancestors=families.DEPTH))
         _mark_families(pairs, families.families(diseases, above), notes)
 
     concepts = {end: pairs[end].unique().tolist() for end in _ENDS}
@@ -102,10 +104,10 @@ def from_table(features: tables.Source, design: Design) -> Dataset:
     table = tables.read_features(features)
     notes = [_origin(table.name, table.pairs, table.dropped)]
     names = table.values.columns
-    pairs = _training(table.pairs, table.name, design).join(table.values)
+    pairs = _training(_with_status(table.pairs), table.name, design).join(table.values)
     if design.test is not None:
         other = tables.read_features(design.test)
-        test = other.pairs.join(other.values.reindex(columns=names, fill_value=0))
+        test = _with_status(other.pairs).join(other.values.reindex(columns=names, fill_value=0))
         pairs = _with_test_set(pairs, test, other.name, other.dropped, notes)
     pairs = pairs.sort_values(_ENDS, ignore_index=True)
     values, pairs = pairs[names], pairs.drop(columns=names).assign(connected=True)
@@ -118,9 +120,13 @@ def from_table(features: tables.Source, design: Design) -> Dataset:
     return Dataset(pairs, _indexed(values, pairs), degrees, notes)
 
 
+def _with_status(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.assign(status=pairs["approved"].map({True: "Approved", False: "Terminated"}))
+
+
 def _training(pairs: pd.DataFrame, name: str, design: Design) -> pd.DataFrame:
     """The pairs without the file's other columns, which might be named like ours."""
-    kept = pairs[[*_ENDS, "approved"]].assign(in_test_set=False)
+    kept = pairs[[*_ENDS, "approved", "status"]].assign(in_test_set=False)
     if design.fold_column is None:
         return kept
     for column in pairs.columns:
@@ -128,7 +134,7 @@ def _training(pairs: pd.DataFrame, name: str, design: Design) -> pd.DataFrame:
             return kept.assign(fold=pairs[column].astype(str))
     raise InputError(
         f"{name} has no column {design.fold_column!r} of folds. Add one headed 'fold', or leave "
-        "out --fold-column."
+        "out `fold_column=`."
     )
 
 
@@ -167,10 +173,11 @@ def _without_answers(
     known = [*zip(pairs["drug"], pairs["disease"], strict=True)]
     joined = pd.MultiIndex.from_frame(subgraph.edges.loc[stating, ["concept", "neighbour"]])
     answers = joined.isin([*known, *(pair[::-1] for pair in known)])
+    stated = {*joined[answers], *subgraph.treatments.intersection(known)}
+    if count := len(set(map(frozenset, stated))):
+        notes.append(f"The graph states the outcome of {count:,} pairs. Those edges were hidden.")
     if not answers.any():
         return subgraph
-    count = len({frozenset(ends) for ends in joined[answers]})
-    notes.append(f"The graph states the outcome of {count:,} pairs. Those edges were hidden.")
     stating[stating] = answers
     return replace(subgraph, edges=subgraph.edges[~stating])
 
@@ -201,7 +208,7 @@ def _mark_families(pairs: pd.DataFrame, family: Mapping[str, str], notes: list[s
     if sizes.max() == 1:
         raise InputError(
             "The graph joins none of these diseases into a family, by hierarchy or by name. Use "
-            "--split disease, or run `kgsparql inspect` to see whether the profile fits."
+            "`splits=disease`, or run `kgsparql inspect` to see whether the profile fits."
         )
     pairs["family"] = pairs["disease"].map(family)
     notes.append(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from kgsparql.errors import UsageError
-from kgsparql.methods.registry import PAPER
 
 if TYPE_CHECKING:
+    from kgsparql.methods.learner import Learner
     from kgsparql.tables import Source, Stops
 
 SPLIT_NAMES = ("pair", "drug", "disease", "both", "family")
@@ -41,6 +41,13 @@ class Design:
     seed: int = 0
     jobs: int | None = None
 
+    def learner(self, *, from_table: bool = False) -> "Learner":
+        """The method to evaluate, with the first of any classifiers."""
+        from kgsparql.methods.learner import Learner
+
+        classifier = next(iter(self.classifiers), None)
+        return Learner.choose(self.method, classifier, self.seed, from_table=from_table)
+
     def __post_init__(self) -> None:
         if not set(self.splits) <= set(SPLIT_NAMES):
             raise UsageError(
@@ -57,10 +64,10 @@ class Design:
             if not least <= value <= most:
                 raise UsageError(f"Set {name} between {least} and {most:,}, not {value}.")
         if self.fold_column and self.repeats > 1:
-            raise UsageError("Folds from a column are the same every time: leave out --repeats.")
+            raise UsageError("Folds from a column are the same every time: leave out `repeats=`.")
         if isinstance(self.classifiers, str):
             raise UsageError(f"Give the classifiers as a list: [{self.classifiers!r}].")
-        if self.classifiers and self.method not in (None, PAPER):
-            raise UsageError("Only the paper's method takes classifiers. Add --method paper.")
+        if self.classifiers:
+            self.learner()
         if self.cancers is not None and self.non_cancers is not None:
             raise UsageError("List the cancers or the non-cancers, not both.")

@@ -1,6 +1,7 @@
 """Cross-validate methods beside the baselines."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -19,8 +20,8 @@ from kgsparql.evaluation.tidy import tidy
 from kgsparql.evaluation.verdict import main_model, verdict
 from kgsparql.files import data_home
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
-from kgsparql.methods import classifiers, registry
-from kgsparql.methods.scorer import Scorer
+from kgsparql.methods import classifiers
+from kgsparql.methods.learner import Learner
 from kgsparql.progress import log
 
 DEFAULTS = Design()
@@ -33,18 +34,17 @@ def evaluate(
     graph: KnowledgeGraph, reference: tables.Source | None = None, design: Design = DEFAULTS
 ) -> Evaluation:
     """How a method does on held-out pairs of a reference set. By default, on unseen diseases."""
-    name = registry.PAPER if design.classifiers else design.method or registry.DEFAULT
-    scorer = registry.scorer_class(name)
-    data = dataset.from_graph(graph, reference, design, depth=scorer.ancestor_depth)
-    return cross_validate(data, scorer, design)
+    learner = design.learner()
+    data = dataset.from_graph(graph, reference, design, learner.scorer)
+    return cross_validate(data, learner, design)
 
 
 def evaluate_features(features: tables.Source, design: Design = DEFAULTS) -> Evaluation:
     """The same for the paper's method on a feature table, which has no pool to rank."""
-    if design.method not in (None, registry.PAPER) or design.stops != "all":
-        raise UsageError("Another --method, or --stops, needs a graph in place of --features.")
-    data = dataset.from_table(features, design)
-    return cross_validate(data, registry.scorer_class(registry.PAPER), design)
+    learner = design.learner(from_table=True)
+    if design.stops != "all":
+        raise UsageError("`stops=` needs a graph in place of `features=`.")
+    return cross_validate(dataset.from_table(features, design), learner, design)
 
 
 def evaluate_paper(features: tables.Source | None = None, **changes: Any) -> Evaluation:
@@ -64,10 +64,10 @@ def evaluate_paper(features: tables.Source | None = None, **changes: Any) -> Eva
     return evaluate_features(features, Design(**published | changes))
 
 
-def cross_validate(data: Dataset, scorer: type[Scorer], design: Design) -> Evaluation:
+def cross_validate(data: Dataset, learner: Learner, design: Design) -> Evaluation:
     """Try a method and the baselines on every split of the design."""
     notes = list(data.notes)
-    contenders = _contenders(data, scorer, design)
+    contenders = _contenders(data, learner, design)
     splits = plan(data.pairs, design, ranked=data.subgraph is not None, notes=notes)
     main = main_model(contenders)
     trials = [
@@ -107,21 +107,21 @@ def cross_validate(data: Dataset, scorer: type[Scorer], design: Design) -> Evalu
     )
 
 
-def _contenders(data: Dataset, scorer: type[Scorer], design: Design) -> dict[str, Contender]:
+def _contenders(data: Dataset, learner: Learner, design: Design) -> dict[str, Contender]:
     found: dict[str, Contender]
-    if data.subgraph is None or scorer.method == registry.PAPER:
+    if data.subgraph is None or learner.classifier is not None:
         found = {
-            name: Classifier(classifier, data.features, data.subgraph, design.seed)
-            for name, classifier in _named(design.classifiers or [classifiers.FOREST]).items()
+            name: Classifier(replace(learner, classifier=classifier), data.features, data.subgraph)
+            for name, classifier in _named(design.classifiers or [learner.classifier]).items()
         }
         forest = RandomForestClassifier(_SHUFFLED_TREES, random_state=design.seed)
-        control = Classifier(forest, data.features, data.subgraph, design.seed)
+        control = Classifier(replace(learner, classifier=forest), data.features, data.subgraph)
         shuffled = baselines.Shuffled(control, design.seed)
     else:
-        found = {scorer.method: Method(scorer, data.subgraph, design.seed)}
+        found = {learner.scorer.method: Method(learner, data.subgraph)}
         drugs = sorted(set(data.pairs["drug"][~data.pairs["in_test_set"]]))
         # The score also counts paths without any learning, which no shuffle can undo.
-        learnt = Method(scorer, data.subgraph, design.seed, part="relevance")
+        learnt = Method(learner, data.subgraph, part="relevance")
         shuffled = baselines.Shuffled(learnt, design.seed, drugs)
     found["approval-rate"] = baselines.approval_rate
     found["approval-count"] = baselines.approval_count
@@ -164,7 +164,7 @@ def _protocol(design: Design, splits: Sequence[Split], table: pd.DataFrame) -> l
     if pool := max(len(split.pool) for split in splits):
         lines.append(f"Recall and MRR rank the {pool:,} drugs of the reference for each disease.")
         if large := [f"recall@{k}" for k in design.recall_at if 2 * k > pool]:
-            lines.append(f"That is too few for {' or '.join(large)}; see --recall-at.")
+            lines.append(f"That is too few for {' or '.join(large)}; ask for a lower cut-off.")
     coverage = table[table["metric"] == "coverage"]
     if len(coverage):
         lines.append(

@@ -86,10 +86,10 @@ def given_folds(pairs: pd.DataFrame, split: str) -> list[Fold]:
         if spread.any():
             leaking = pairs.loc[spread, unit].drop_duplicates()
             raise InputError(
-                f"The given folds leak under --split {split}: "
+                f"The given folds leak under `splits={split}`: "
                 f"{len(leaking):,} of the {_PLURALS[unit[0]]} lie in more than one, such as "
                 f"{compact(leaking.iloc[0].iloc[0])}. Choose the split that the folds were made "
-                "for, or leave out --fold-column."
+                "for, or leave out `fold_column=`."
             )
     return [
         Fold(np.flatnonzero(labels != label), np.flatnonzero(labels == label), number=number)

@@ -38,7 +38,7 @@ class HeldOut:
 
 def run_trials(pairs: pd.DataFrame, trials: Sequence[Trial], *, jobs: int | None) -> list[HeldOut]:
     """The result of each trial, in order."""
-    pairs = pairs[["drug", "disease", "approved"]]
+    pairs = pairs[["drug", "disease", "approved", "status"]]
     # Starting processes takes longer than a few fits on a small table.
     is_brief = len(pairs) <= _FEW_PAIRS and len(trials) <= _FEW_TRIALS
     parallel = joblib.Parallel(jobs or (1 if is_brief else -1), return_as="generator", batch_size=1)

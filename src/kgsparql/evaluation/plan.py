@@ -86,8 +86,8 @@ def _cancer_subsets(
     """Each subset's name, and its rows in a given repeat."""
     if "cancer" not in pairs:
         raise InputError(
-            "No semantic type says which diseases are cancers. List them with --cancers, or the "
-            "others with --non-cancers."
+            "No semantic type says which diseases are cancers. List them with `cancers=`, or the "
+            "others with `non_cancers=`."
         )
     approved, cancer = pairs["approved"].to_numpy(), pairs["cancer"].to_numpy()[rows]
 

@@ -1,19 +1,12 @@
 """The drugs to rank and the diseases to rank them for, as concepts of the graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, cast
 
-import pandas as pd
-
-from kgsparql import tables
 from kgsparql.concepts.identifiers import compact, parse
 from kgsparql.concepts.mention import Mention
-from kgsparql.files import StrPath
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.resolution import Resolution
-
-Listed = StrPath | pd.DataFrame | Iterable[str] | list[Mention]
 
 
 @dataclass(frozen=True)
@@ -26,13 +19,6 @@ class Candidate:
     note: str = ""
 
 
-def listed(source: Listed, kind: Literal["drug", "concept"]) -> list[Mention]:
-    """The entries of a file, a table or a list."""
-    if isinstance(source, list) and all(isinstance(item, Mention) for item in source) and source:
-        return source
-    return tables.read_list(cast("tables.Source | Iterable[str]", source), kind=kind)
-
-
 def to_candidates(
     graph: KnowledgeGraph, mentions: Sequence[Mention], resolution: Resolution
 ) -> list[Candidate]:
@@ -40,7 +26,7 @@ def to_candidates(
     found = resolution.found
     concepts = {found[mention] for mention in mentions if mention in found}
     shown, names = graph.identifiers(concepts), graph.names(concepts)
-    groups = graph.lens.groups(concepts)
+    groups = graph.groups(concepts)
     # The mention that is scored: one by the concept's own identifier, or else the first.
     scored: dict[str, Mention] = {}
     known = [mention for mention in mentions if mention in found]
@@ -67,3 +53,9 @@ def to_candidates(
         return Candidate(shown[iri], name, iri, "; ".join(notes))
 
     return list({item.identifier: item for item in map(candidate, mentions)}.values())
+
+
+def from_iris(graph: KnowledgeGraph, concepts: Sequence[str]) -> list[Candidate]:
+    """A candidate for each concept that the graph itself offered."""
+    shown, names = graph.identifiers(concepts), graph.names(concepts)
+    return [Candidate(shown[iri], names.get(iri) or shown[iri], iri) for iri in concepts]

@@ -1,7 +1,8 @@
 """The paper's features for a list of pairs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -9,12 +10,15 @@ from kgsparql import tables
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.semantic_types import ENDS
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.needs import Ends, Needs
 from kgsparql.methods.counts import Paths
 from kgsparql.progress import log
-from kgsparql.ranking.blocking import blocked_concepts
-from kgsparql.ranking.candidates import Listed
+from kgsparql.ranking import unmapped
+from kgsparql.ranking.named import blocked_concepts
 from kgsparql.ranking.pairs import locate
-from kgsparql.tables.sheets import describe
+
+if TYPE_CHECKING:
+    from kgsparql.ranking.request import Listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +29,18 @@ class Features:
     unmapped: pd.DataFrame
 
 
-def features(graph: KnowledgeGraph, pairs: tables.Source, *, block: Listed = ()) -> Features:
+def features(graph: KnowledgeGraph, pairs: tables.Source, *, block: "Listed" = ()) -> Features:
     """A row for each pair: ``drug``, ``disease``, ``direct``, the counts, and any ``status``.
 
     Types and groups that never occur get no column. A pair that the graph lacks has empty cells.
     """
     asked = tables.read_pairs(pairs)
-    located = locate(graph, asked, describe(pairs))
-    known = located.iris[located.complete]
+    located = locate(graph, asked, tables.describe(pairs))
+    iris = located.iris(asked)
+    known = iris[iris.ne("").all(axis=1)]
     drugs, diseases = known["drug"].tolist(), known["disease"].tolist()
-    subgraph = graph.neighbourhoods({*drugs, *diseases})
-    paths = Paths(replace(subgraph, blocked=blocked_concepts(graph, block)))
+    around = Ends(set(drugs), set(diseases), blocked=blocked_concepts(graph, block))
+    paths = Paths(graph.gather(around, Needs(types=True, answers=True)))
     counts = paths.pair_counts(drugs, diseases).set_axis(known.index)
     report_untyped(paths.untyped(drugs, diseases))
     if absent := len(asked) - len(known):
@@ -43,11 +48,14 @@ def features(graph: KnowledgeGraph, pairs: tables.Source, *, block: Listed = ())
         counts = counts.astype("Int32").reindex(asked.index)
 
     ends = asked[[*ENDS]].copy()
-    distinct = {end: located.iris[end].factorize() for end in ENDS}
-    shown = graph.identifiers(iri for _, iris in distinct.values() for iri in iris if iri)
-    for end, (codes, iris) in distinct.items():
-        ends[end] = pd.Series(pd.Index(iris).map(shown).take(codes)).fillna(ends[end])
-    return Features(pd.concat([ends, counts, asked.filter(["status"])], axis=1), located.unmapped)
+    distinct = {end: iris[end].factorize() for end in ENDS}
+    shown = graph.identifiers(iri for _, found in distinct.values() for iri in found if iri)
+    for end, (codes, found) in distinct.items():
+        ends[end] = pd.Series(pd.Index(found).map(shown).take(codes)).fillna(ends[end])
+    return Features(
+        pd.concat([ends, counts, asked.filter(["status"])], axis=1),
+        unmapped.table(located.unmapped()),
+    )
 
 
 def report_untyped(concepts: Sequence[str]) -> None:

@@ -1,47 +1,60 @@
 """A table of pairs, put in the graph's terms."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from kgsparql.concepts.mention import mentions_in
-from kgsparql.concepts.semantic_types import ENDS
+from kgsparql.concepts.mention import Mention, mentions_in
+from kgsparql.concepts.semantic_types import ENDS, End
 from kgsparql.errors import InputError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.resolution import Resolution
 from kgsparql.progress import log
 from kgsparql.ranking import unmapped
+from kgsparql.ranking.unmapped import Row
 
 
 @dataclass(frozen=True, eq=False)
 class Located:
-    """The IRIs of a table's ``drug`` and ``disease`` columns, empty where the graph has none."""
+    """The distinct drugs and diseases of a table of pairs, and what the graph made of them."""
 
-    iris: pd.DataFrame
-    unmapped: pd.DataFrame
+    mentions: Mapping[End, list[Mention]]
+    resolutions: Mapping[End, Resolution]
 
-    @property
-    def complete(self) -> "pd.Series[bool]":
-        """Which pairs have both ends in the graph."""
-        return self.iris.ne("").all(axis=1)
+    def iris(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """The ``drug`` and ``disease`` of these pairs as IRIs, empty where the graph has none."""
+        columns = {}
+        for end in ENDS:
+            found = {mention.text: iri for mention, iri in self.resolutions[end].found.items()}
+            columns[end] = [found.get(text, "") for text in pairs[end].tolist()]
+        return pd.DataFrame(columns, pairs.index, dtype=object)
+
+    def unmapped(self, prefix: str = "") -> list[Row]:
+        """What the graph lacks, in the roles of drug and disease with this before them."""
+        return [
+            row
+            for end in ENDS
+            for row in unmapped.rows(prefix + end, self.mentions[end], self.resolutions[end])
+        ]
+
+
+def look_up(graph: KnowledgeGraph, pairs: pd.DataFrame) -> Located:
+    """Look up each distinct drug and disease once."""
+    mentions = {end: mentions_in(pairs, end) for end in ENDS}
+    return Located(mentions, {end: graph.resolve(mentions[end], end) for end in ENDS})
 
 
 def locate(graph: KnowledgeGraph, pairs: pd.DataFrame, name: str) -> Located:
-    """Look up each distinct drug and disease once. Not a single pair found is an error."""
-    iris, missing = {}, []
-    for role in ENDS:
-        mentions = mentions_in(pairs, role)
-        resolution = graph.resolve(mentions, role)
-        found = np.array([resolution.found.get(m, "") for m in mentions], dtype=object)
-        iris[role] = found[pd.factorize(pairs[role])[0]]
-        missing += unmapped.rows(role, mentions, resolution)
-        if by_name := len(resolution.by_name):
-            log.info("%s: %d %ss were found by name, not by identifier.", name, by_name, role)
-    located = Located(pd.DataFrame(iris, pairs.index, dtype=object), unmapped.table(missing))
-    if not located.complete.any():
-        examples = "; ".join(f"{text} is {reason}" for _, text, _, reason in missing[:2])
+    """The same, for a table that is of no use unless the graph has one of its pairs."""
+    located = look_up(graph, pairs)
+    for end in ENDS:
+        if by_name := len(located.resolutions[end].by_name):
+            log.info("%s: %d %ss were found by name, not by identifier.", name, by_name, end)
+    if not located.iris(pairs).ne("").all(axis=1).any():
+        examples = "; ".join(f"{text} is {why}" for _, text, _, why in located.unmapped()[:2])
         raise InputError(
             f"The graph has both ends of no pair in {name} ({examples}). Run `kgsparql inspect` "
-            f"to see its identifiers, and whether the profile ({graph.profile.name}) fits it."
+            "to see its identifiers, and whether the profile fits it."
         )
     return located

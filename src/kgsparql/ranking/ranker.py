@@ -1,245 +1,250 @@
-"""Rank drugs for diseases, with the evidence and the provenance of each score."""
+"""Rank drugs for diseases, or diseases for drugs, with evidence and provenance."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from kgsparql import __version__
-from kgsparql.concepts.identifiers import compact
-from kgsparql.concepts.mention import Mention, mentions_in
-from kgsparql.concepts.semantic_types import End, group_of
-from kgsparql.errors import InputError, UnknownConceptError, UsageError
+from kgsparql import __version__, tables
+from kgsparql.concepts.mention import Mention
+from kgsparql.errors import UsageError
+from kgsparql.graph import provenance
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
-from kgsparql.graph.resolution import Resolution
-from kgsparql.graph.source_list import Source, described_sources
-from kgsparql.methods import registry
-from kgsparql.methods.counts import Paths
+from kgsparql.graph.source_list import Source
 from kgsparql.methods.model import Model
-from kgsparql.methods.scorer import Evidence
-from kgsparql.progress import bar, log
-from kgsparql.ranking import unmapped
-from kgsparql.ranking.blocking import blocked_concepts
-from kgsparql.ranking.candidates import Candidate, Listed, listed, to_candidates
-from kgsparql.ranking.feature_table import report_untyped
-from kgsparql.ranking.results import Concept, Ranking, Run
-from kgsparql.ranking.scoring import Job
-from kgsparql.ranking.suitability import check_suits
-from kgsparql.ranking.training import STATED
-from kgsparql.tables.pairs import STATUSES
+from kgsparql.methods.scorer import Confidence
+from kgsparql.progress import bar
+from kgsparql.ranking import drug_pool, evidence, named, training, unmapped
+from kgsparql.ranking.memo import Memo
+from kgsparql.ranking.model_cache import state_of
+from kgsparql.ranking.planning import Plan, plan
+from kgsparql.ranking.preparation import Preparation
+from kgsparql.ranking.question import ask
+from kgsparql.ranking.request import Options, Request
+from kgsparql.ranking.results import Concept, Drug, Ranking, Run
+from kgsparql.ranking.scoring import Grids, Job
+from kgsparql.ranking.screening import Screen
+from kgsparql.ranking.shortlist import Shortlisted
+from kgsparql.ranking.signatures import with_directions
 
-MAX_EXPLAINED_PAIRS = 100_000
+# Each disease's evidence is a computation of its own, and a drug's list has thousands.
+EXPLAINED_PER_DRUG = 50
+DEFAULTS = Options()
+EXPLAINING = Options(evidence=10)
+
+Diseases = str | Mention | Iterable[str | Mention]
 
 
-@dataclass(frozen=True)
-class Options:
-    """What to rank, and how much of it to keep.
+class Ranker:
+    """A graph and a model, which answer any number of requests from any number of threads.
 
-    ``candidates`` and ``block`` are a file, a table, or a list of names and identifiers.
-    ``evidence`` is the number of paths and precedents kept for each pair. ``subtypes`` gives each
-    disease the edges of everything below it.
+    Without a ``model``, it trains one on ``reference`` by ``settings`` when one is first needed.
+    It keeps its work on the candidates, and does that again if the graph changes.
     """
 
-    candidates: Listed | None = None
-    top: int | None = None
-    new_only: bool = False
-    block: Listed = ()
-    subtypes: bool = False
-    evidence: int = 5
-    allow_mismatch: bool = False
+    def __init__(
+        self,
+        graph: KnowledgeGraph,
+        model: Model | None = None,
+        *,
+        reference: tables.Source | None = None,
+        settings: training.Settings = training.DEFAULTS,
+    ) -> None:
+        if model is not None and (reference is not None or settings != training.DEFAULTS):
+            raise UsageError("Give either `model=`, or what to train one on.")
+        self.graph = graph
+        self._get_model = lambda: model or training.train(graph, reference, settings)
+        self._preparations: Memo[Preparation] = Memo(1)
 
+    @property
+    def _prepared(self) -> Preparation:
+        def make() -> Preparation:
+            with provenance.recording(apart=True):
+                return Preparation(self.graph, self._get_model())
 
-DEFAULTS: Options = Options()
+        return self._preparations.get(state_of(self.graph), make)
 
+    @property
+    def model(self) -> Model:
+        """The model that was given, or else the one trained on the graph as it is now."""
+        return self._prepared.model
 
-def _strictly(graph: KnowledgeGraph, mentions: list[Mention], end: End) -> Resolution:
-    """Resolve, and turn away what its types show to be no drug, or no disease."""
-    resolution = graph.resolve(mentions, end)
-    fitting = graph.may_be(end, set(resolution.found.values()))
-    found = {mention: iri for mention, iri in resolution.found.items() if iri in fitting}
-    wrong = dict.fromkeys(resolution.found.keys() - found.keys(), f"no {end}, by its semantic type")
-    return replace(resolution, found=found, problems={**resolution.problems, **wrong})
+    def prepare(self, options: Options = DEFAULTS) -> None:
+        """Do now the work that the first request would otherwise wait for."""
+        self._default_pool(options)
 
+    def drugs(self, options: Options = DEFAULTS, *, synonyms: bool = False) -> Mapping[str, Drug]:
+        """What the graph says of each default candidate, by IRI."""
+        pool = self._default_pool(options)
+        return self._prepared.with_synonyms(pool) if synonyms else pool.drugs
 
-def find_diseases(graph: KnowledgeGraph, diseases: Iterable[str | Mention]) -> list[Candidate]:
-    """The distinct diseases asked for. One that the graph lacks is an error."""
-    mentions = [d if isinstance(d, Mention) else Mention(d.strip()) for d in diseases]
-    if not mentions:
-        raise UsageError("Name a disease, or give a list of them with --diseases.")
-    resolution = _strictly(graph, mentions, "disease")
-    missing = unmapped.rows("disease", mentions, resolution)
-    if len(missing) == 1:
-        graph.find(missing[0][1], "disease")
-    if missing:
-        lines = "".join(f"\n  {text} {name}: {reason}" for _, text, name, reason in missing[:50])
-        raise UnknownConceptError(
-            f"{len(missing)} diseases can't be ranked. Remove them, or look them up with "
-            f"`kgsparql search`:{lines}"
+    def _default_pool(self, options: Options) -> drug_pool.DrugPool:
+        prepared = self._prepared
+        if not options.allow_mismatch:
+            prepared.check_fit()
+        candidates = prepared.default_candidates(investigational=options.investigational)
+        return prepared.pool(candidates, named.blocked_concepts(self.graph, options.block))
+
+    def rank(self, request: Request | Diseases, **options: Any) -> Ranking:
+        """Answer a request. Diseases, with the fields of ``Options`` by name, stand for one."""
+        request = _as_request(request, options)
+        try:
+            return self._rank(request)
+        except provenance.GraphChangedError:
+            return self._rank(request)
+
+    def explain(self, drug: str, disease: str, **options: Any) -> Ranking:
+        """One pair's row, with its rank among all the candidates, and more of its evidence."""
+        return self.rank(Request(disease, explain=drug, options=replace(EXPLAINING, **options)))
+
+    def screen(
+        self, request: Request | Diseases, *, executor: Executor | None = None, **options: Any
+    ) -> Screen:
+        """The table that ``rank`` would give, in parts and without evidence."""
+        with self.graph.recording():
+            question = ask(self.graph, _as_request(request, options))
+            prepared = self._prepared
+            return Screen(plan(prepared, question), question, prepared.model.checksum, executor)
+
+    def _rank(self, request: Request) -> Ranking:
+        graph, options, started = self.graph, request.options, datetime.now(UTC)
+        with graph.recording() as record:
+            question = ask(graph, request)
+            prepared = self._prepared
+            planned = plan(prepared, question)
+            job, pool, notes = planned.job, planned.pool, list(planned.notes)
+            listed, confidence = _score(planned)
+            table = with_directions(listed.table, planned.signatures, planned.shortlist.drugs)
+
+            explained = table
+            if job.by_drug and options.top is None:
+                explained = table.groupby("drug", sort=False).head(EXPLAINED_PER_DRUG)
+                if options.evidence and explained["score"].count() < table["score"].count():
+                    notes.append(
+                        f"Only each drug's best {EXPLAINED_PER_DRUG} diseases have evidence."
+                    )
+            pieces = evidence.ByPair()
+            if options.evidence:
+                pieces = evidence.weigh(job, explained, prepared.known, options.evidence)
+            concepts = _concepts(graph, planned, table, pieces)
+            drugs = prepared.with_synonyms(pool) if options.evidence else pool.drugs
+            edges = [edge for found in pieces.values() for piece in found for edge in piece.edges]
+            predicates = graph.predicate_names({edge.predicate for edge in edges})
+            lists = {s.iri: f"the gene list {s.name}" for s in planned.signatures.values()}
+            cited = graph.source_names({s for edge in edges for s in edge.sources} - lists.keys())
+            sources = tuple(map(_without_paths, graph.sources()))
+        run = Run(
+            software=__version__,
+            started=started,
+            ended=datetime.now(UTC),
+            graph=graph.title,
+            profile=graph.profile_name,
+            sources=sources,
+            queries=record.queries,
+            fetched=record.fetched,
+            command=request.command,
         )
-    return [disease for disease in to_candidates(graph, mentions, resolution) if disease.iri]
-
-
-def reference_diseases(graph: KnowledgeGraph, model: Model) -> list[Mention]:
-    """The diseases of a model's reference set that the graph has."""
-    mentions = mentions_in(model.outcomes, "disease")
-    found = _strictly(graph, mentions, "disease").found
-    return [mention for mention in mentions if mention in found]
-
-
-def prepare(
-    graph: KnowledgeGraph, diseases: Iterable[str | Mention], model: Model, options: Options
-) -> tuple[Job, pd.DataFrame]:
-    """Fetch all that the ranking needs. Also returns what didn't map."""
-    targets = find_diseases(graph, diseases)
-    for target in [target for target in targets if target.note][:10]:
-        log.info("%s (%s): %s.", target.name, target.identifier, target.note)
-    if not options.allow_mismatch:
-        check_suits(model, graph)
-    pool, tested = (mentions_in(model.outcomes, role) for role in ("drug", "disease"))
-    asked = pool if options.candidates is None else listed(options.candidates, "drug")
-    resolution = _strictly(graph, [*asked, *pool], "drug")
-    tested_in = graph.resolve(tested, "disease")
-    drugs = to_candidates(graph, asked, resolution)
-    missing = unmapped.rows("candidate", asked, resolution)
-    if not any(drug.iri for drug in drugs):
-        raise InputError(
-            f"The graph has none of the {len(drugs):,} candidates ({drugs[0].identifier} is "
-            f"{drugs[0].note}). List drugs of this graph with --candidates, or run `kgsparql "
-            "inspect` to see its identifiers and the profile that fits it."
+        shown = set(table["disease"].tolist())
+        diseases = [d for d in job.diseases if question.diseases or d.identifier in shown]
+        return Ranking(
+            table=table,
+            iris={item.identifier: item.iri for item in (*job.drugs, *diseases) if item.iri},
+            evidence=pieces,
+            concepts=concepts,
+            unmapped=unmapped.table(planned.unmapped),
+            model=prepared.model,
+            run=run,
+            confidence={d.identifier: confidence[d.identifier] for d in diseases if confidence},
+            signatures=planned.signatures,
+            drugs=drugs,
+            tallies=listed.tallies,
+            left_out=listed.left_out,
+            by_drug=job.by_drug,
+            options=options,
+            failures=tuple(question.failures),
+            notes=tuple(notes),
+            predicate_names=predicates,
+            source_names=cited | lists,
         )
-    if options.candidates is not None:
-        missing += unmapped.rows("reference drug", pool, resolution)
-    missing += unmapped.rows("reference disease", tested, tested_in)
-
-    iris = [target.iri for target in targets]
-    widened = {iri: graph.subtypes(iri) for iri in iris} if options.subtypes else None
-    if widened:
-        log.info("Widened to %d subtypes.", len(set().union(*widened.values())))
-    subgraph = graph.neighbourhoods(
-        [*iris, *(drug.iri for drug in drugs if drug.iri)],
-        ancestors_of=iris,
-        depth=model.scorer.ancestor_depth,
-        widened=widened,
-        typed=model.scorer.uses_types,
-    )
-    subgraph = replace(subgraph, blocked=blocked_concepts(graph, options.block))
-    if subgraph.around(iris).edges.empty:
-        raise InputError(
-            f"{targets[0].name} ({targets[0].identifier}) has no edge under the profile "
-            f"{graph.profile.name}, so there is nothing to rank by. Try --subtypes or a broader "
-            "disease, or run `kgsparql inspect` to see which profile fits the graph."
-        )
-    if merged := len(graph.lens.heads(subgraph.neighbours)):
-        log.info("%d neighbours each stand for several concepts that a lens merged.", merged)
-
-    # A graph's own treatment edges are no approvals, even where they served as such in training.
-    is_stated = model.training.reference == STATED
-    known = {} if is_stated else _known_outcomes(model.outcomes, resolution, tested_in)
-    choices = options.top, options.new_only
-    return Job(model.scorer, subgraph, drugs, targets, known, *choices), unmapped.table(missing)
 
 
-def _known_outcomes(
-    outcomes: pd.DataFrame, drugs: Resolution, diseases: Resolution
-) -> dict[str, dict[str, str]]:
-    drug_of, disease_of = ({m.text: iri for m, iri in r.found.items()} for r in (drugs, diseases))
-    known: dict[str, dict[str, str]] = {}
-    # Where two rows prove to be one pair, the weightier status is written last.
-    for status in reversed(STATUSES):
-        rows = outcomes[outcomes["status"] == status]
-        for drug, disease in zip(rows["drug"].tolist(), rows["disease"].tolist(), strict=True):
-            if drug in drug_of and disease in disease_of:
-                known.setdefault(disease_of[disease], {})[drug_of[drug]] = status
-    return known
+def _as_request(request: Request | Diseases, options: Mapping[str, Any]) -> Request:
+    if not isinstance(request, Request):
+        request = Request(request if isinstance(request, str | Mention) else list(request))
+    return replace(request, options=replace(request.options, **options))
 
 
-def rank(
-    graph: KnowledgeGraph,
-    diseases: str | Iterable[str | Mention],
-    model: Model,
-    options: Options = DEFAULTS,
-) -> Ranking:
-    """Score every candidate for each disease. For thousands of diseases, use ``screen``."""
-    started = datetime.now(UTC)
-    job, missing = prepare(
-        graph, [diseases] if isinstance(diseases, str) else diseases, model, options
-    )
-    table = pd.concat(map(job.rows, job.chunks()), ignore_index=True)
-    iris = {item.identifier: item.iri for item in (*job.drugs, *job.diseases) if item.iri}
-    if model.scorer.method == registry.PAPER:
-        ends = table[table["drug"].isin(iris)][["drug", "disease"]].map(iris.__getitem__)
-        report_untyped(Paths(job.subgraph).untyped(ends["drug"].tolist(), ends["disease"].tolist()))
-    evidence = _evidence(job, table, iris, options.evidence) if options.evidence else {}
-    concepts = _describe(graph, job, evidence.values())
-    run = Run(
-        software=__version__,
-        started=started,
-        ended=datetime.now(UTC),
-        graph=graph.title,
-        profile=graph.profile.name,
-        sources=tuple(map(_without_paths, described_sources(graph.backend))),
-        queries=dict(sorted(graph.runner.checksums.items())),
-        fetched=graph.runner.fetched,
-    )
-    return Ranking(table, iris, evidence, concepts, missing, model, run)
+def _score(planned: Plan) -> tuple[Shortlisted, dict[str, Confidence]]:
+    job, batches = planned.job, planned.job.batches()
+
+    def each() -> Iterator[tuple[Job, Grids]]:
+        with bar("Ranking", len(job.diseases), "disease") as progress:
+            for part in map(job.part, batches):
+                yield part, part.grids()
+                progress.update(len(part.diseases))
+
+    scored = [(job, Grids.stacked([grids for _, grids in each()]))] if job.by_drug else each()
+    parts, confidence = [], dict[str, Confidence]()
+    for part, grids in scored:
+        parts.append(planned.shortlist.apply(part.rows(grids)))
+        confidence |= grids.confidence
+    table = pd.concat([part.table for part in parts], ignore_index=True)
+    left_out = pd.concat([part.left_out for part in parts], ignore_index=True)
+    tallies = {head: tally for part in parts for head, tally in part.tallies.items()}
+    return Shortlisted(table, left_out, tallies), confidence
+
+
+def _concepts(
+    graph: KnowledgeGraph, planned: Plan, table: pd.DataFrame, pieces: evidence.ByPair
+) -> dict[str, Concept]:
+    job, pool = planned.job, planned.pool
+    shown = set(table["disease"].tolist())
+    diseases = [d for d in job.diseases if d.identifier in shown or not job.by_drug]
+    own = drug_pool.degrees(job.subgraph, [disease.iri for disease in diseases])
+    genes = {gene.iri for signature in planned.signatures.values() for gene in signature.genes}
+    others = (evidence.cited_in(pieces) | genes) - pool.concepts.keys()
+    degrees = {iri: own.get(iri, 0) + pool.degrees.get(iri, 0) for iri in others}
+    degrees |= {disease.iri: own[disease.iri] for disease in diseases}
+    return {**pool.concepts, **evidence.describe(graph, diseases, degrees, others)}
 
 
 def _without_paths(source: Source) -> Source:
     return replace(source, origins=tuple(o for o in source.origins if not o.startswith("file:")))
 
 
-def _evidence(
-    job: Job, table: pd.DataFrame, iris: dict[str, str], limit: int
-) -> dict[tuple[str, str], tuple[Evidence, ...]]:
-    scored = table[table["score"].notna()]
-    if len(scored) > MAX_EXPLAINED_PAIRS:
-        raise UsageError(
-            f"Evidence for {len(scored):,} pairs is past the limit of {MAX_EXPLAINED_PAIRS:,}. "
-            "Keep the best with --top, or write a CSV or Parquet table."
-        )
-    evidence: dict[tuple[str, str], tuple[Evidence, ...]] = {}
-    with bar("Weighing the evidence", len(scored), "pair") as progress:
-        for disease, rows in scored.groupby("disease", sort=False):
-            drugs = rows["drug"].tolist()
-            found = job.scorer.explain(
-                job.subgraph, [iris[d] for d in drugs], iris[str(disease)], limit
-            )
-            evidence |= {(d, str(disease)): tuple(f) for d, f in zip(drugs, found, strict=True)}
-            progress.update(len(drugs))
-    return evidence
+def rank(
+    graph: KnowledgeGraph, diseases: Diseases, model: Model, options: Options = DEFAULTS
+) -> Ranking:
+    """Score every candidate for each disease. For several requests, keep a ``Ranker``."""
+    return Ranker(graph, model).rank(diseases, **vars(options))
 
 
-def _describe(
-    graph: KnowledgeGraph, job: Job, evidence: Iterable[tuple[Evidence, ...]]
-) -> dict[str, Concept]:
-    listed = {item.iri: item for item in (*job.drugs, *job.diseases) if item.iri}
-    cited: set[str] = set()
-    for piece in (piece for pieces in evidence for piece in pieces):
-        cited.update(piece.via, *((edge.subject, edge.object) for edge in piece.edges))
-        if piece.precedent:
-            cited.update((piece.precedent.drug, piece.precedent.disease))
-    cited -= listed.keys()
-    names = graph.names(cited) | {iri: item.name for iri, item in listed.items()}
-    shown = graph.identifiers(cited) | {iri: item.identifier for iri, item in listed.items()}
-    types = graph.types(shown)
+def explain(
+    graph: KnowledgeGraph, drug: str, disease: str, model: Model, options: Options = EXPLAINING
+) -> Ranking:
+    """A ranking of one row, whose evidence is ordered by how far the score falls without each."""
+    return Ranker(graph, model).explain(drug, disease, **vars(options))
 
-    groups = graph.lens.groups(shown)
-    adjacency = job.subgraph.adjacency(list(listed))
-    degrees = dict(
-        zip(job.subgraph.neighbours, np.ravel(adjacency.sum(axis=0)).tolist(), strict=True)
-    )
-    degrees |= zip(listed, np.ravel(adjacency.sum(axis=1)).tolist(), strict=True)
-    return {
-        iri: Concept(
-            iri=iri,
-            identifier=shown[iri],
-            name=names.get(iri) or compact(iri),
-            types=types.get(iri, ()),
-            group=group_of(types.get(iri, ())),
-            degree=degrees.get(iri, 0),
-            merged=groups[iri][1:],
-        )
-        for iri in sorted(shown)
-    }
+
+def screen(
+    graph: KnowledgeGraph,
+    diseases: Diseases,
+    model: Model,
+    options: Options = DEFAULTS,
+    *,
+    by_drug: bool = False,
+    executor: Executor | None = None,
+) -> Screen:
+    """The table that ``rank`` would give, without evidence, and never all in memory at once.
+
+    With ``by_drug``, it ranks the diseases for each candidate instead.
+    """
+    ranker, request = Ranker(graph, model), _as_request(diseases, vars(options))
+    if by_drug:
+        given = list(ranker.drugs(options)) if options.candidates is None else options.candidates
+        drugs = named.listed(given, "drug")
+        request = Request(request.diseases, drugs=drugs, options=replace(options, candidates=None))
+    return ranker.screen(request, executor=executor)

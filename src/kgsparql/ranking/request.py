@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from kgsparql.files import StrPath
-    from kgsparql.tables.gene_lists import GeneList
+    from kgsparql.tables import GeneList
 
     Listed = StrPath | pd.DataFrame | Iterable[str] | list[Mention]
 
@@ -51,7 +51,7 @@ class Options:
     disease the edges of everything below it. ``investigational`` adds the graph's unapproved drugs
     to the default candidates. ``sort`` names the score or one of its parts. ``by_mechanism`` keeps
     only the best of the drugs that act alike. ``all_relatives`` keeps a row for each of several
-    near-twin diseases in the list for a drug.
+    near-twin diseases in the list for a drug. ``merge_lists`` makes several gene lists one.
     """
 
     candidates: "Listed | None" = None
@@ -66,6 +66,7 @@ class Options:
     sort: str = "score"
     by_mechanism: bool = False
     all_relatives: bool = False
+    merge_lists: bool = False
 
     def __post_init__(self) -> None:
         if self.top is not None and self.top < 1:

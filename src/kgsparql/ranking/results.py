@@ -1,8 +1,9 @@
 """A ranking, with all that an export or a report says about it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 
 import pandas as pd
 
@@ -55,7 +56,8 @@ class Target:
 class Drug:
     """What the graph says of a candidate, whatever the disease. A fact that it lacks is empty.
 
-    ``atc`` holds codes. ``withdrawn`` says where the drug was taken off the market.
+    ``atc`` holds codes. ``withdrawn`` names the countries that withdrew a product of the drug.
+    Where a source knows only a year before which it was approved, that is ``approved_before``.
     """
 
     iri: str
@@ -68,6 +70,25 @@ class Drug:
     routes: tuple[str, ...] = ()
     atc: tuple[str, ...] = ()
     withdrawn: str = ""
+    approved_before: int | None = None
+
+    @property
+    def approval_year(self) -> str:
+        """The year of first approval as text, such as "2009" or "before 1982"."""
+        return (
+            f"before {self.approved_before}"
+            if self.approved_before
+            else str(self.first_approval or "")
+        )
+
+    @cached_property
+    def mechanism(self) -> str:
+        """What the drug does to its targets, in words that are equal for drugs that act alike."""
+        signed = [target for target in self.targets if target.action != "targets"]
+        genes: dict[str, list[str]] = {}
+        for target in signed or self.targets:
+            genes.setdefault(target.action, []).append(target.name)
+        return "; ".join(f"{action} {', '.join(sorted(genes[action]))}" for action in sorted(genes))
 
 
 @dataclass(frozen=True)
@@ -164,6 +185,7 @@ class Ranking(Displayed):
 
     Keyed by IRI are ``concepts``, for every drug, disease and concept in the table, the evidence
     and a disease's own drugs; and ``drugs``, for every candidate, including those left out.
+    ``predicate_names`` and ``source_names`` have words for the IRIs in the evidence's edges.
 
     ``left_out`` has the rows that the ``options`` removed, in :data:`LEFT_OUT_COLUMNS`.
     ``unmapped`` lists what the graph lacks: ``role``, ``text``, ``name`` and ``reason``.
@@ -187,3 +209,23 @@ class Ranking(Displayed):
     options: Options = field(default_factory=Options)
     failures: tuple[UnknownConceptError, ...] = ()
     notes: tuple[str, ...] = ()
+    predicate_names: Mapping[str, str] = field(default_factory=dict)
+    source_names: Mapping[str, str] = field(default_factory=dict)
+
+    def only(self, rows: Sequence[int], reason: str) -> "Ranking":
+        """The ranking with these rows of its table, in this order. The others are left out."""
+        gone = self.table.drop(index=list(rows)).assign(reason=reason)[list(LEFT_OUT_COLUMNS)]
+        table = self.table.iloc[list(rows)].reset_index(drop=True)
+        tallies = dict(self.tallies)
+        for head, count in gone["drug" if self.by_drug else "disease"].value_counts().items():
+            tally = tallies[str(head)]
+            removed = {**tally.removed, reason: tally.removed.get(reason, 0) + count}
+            tallies[str(head)] = replace(tally, removed=removed)
+        pairs = set(zip(table["drug"].tolist(), table["disease"].tolist(), strict=True))
+        return replace(
+            self,
+            table=table,
+            evidence={pair: pieces for pair, pieces in self.evidence.items() if pair in pairs},
+            tallies=tallies,
+            left_out=pd.concat([self.left_out, gone], ignore_index=True),
+        )

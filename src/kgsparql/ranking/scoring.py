@@ -1,88 +1,184 @@
-"""From neighbourhoods and a scorer to the rows of a ranking table. No graph is needed here."""
+"""From a prepared pool and the diseases' neighbourhoods to rows. No graph is needed here."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
-from kgsparql.methods import registry
-from kgsparql.methods.counts import Paths
-from kgsparql.methods.scorer import Scorer
+from kgsparql.methods.scorer import Confidence, Level, Pool
 from kgsparql.ranking.candidates import Candidate
+from kgsparql.ranking.connections import Connections
+from kgsparql.ranking.known import APPROVED, STATED_TREATMENT, Statuses
 from kgsparql.ranking.results import COLUMNS
 
-STATED_TREATMENT = "Treatment in the graph"
 _WARNINGS = (
     "",
     "the graph lists this disease as a side effect",
     "the graph lists this disease as a contraindication",
     "the graph lists this disease as a side effect and as a contraindication",
 )
-_REASONS = (
-    "",
-    "no path or precedent connects it to the disease",
-    "no direct or two-step path to the disease",
-    "connected only through concepts that have no semantic type",
-)
 _INTERVAL = (0.05, 0.95)
 _PAIRS_AT_ONCE = 100_000
-# Each part reads the edges of all drugs, which fewer diseases than this don't repay.
-_DISEASES_AT_ONCE = 30
+# A method may read the edges of all drugs for each part, which fewer diseases don't repay.
+_FEWEST_DISEASES = 30
+_MOST_DISEASES = 500
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """The most confidence that a disease may have, whatever the method says, and why."""
+
+    level: Level
+    reason: str
+
+    def lower(self, found: Confidence) -> Confidence:
+        """The confidence under this ceiling. A hit rate belongs to its level, so it goes too."""
+        best_first = get_args(Level)
+        if best_first.index(found.level) >= best_first.index(self.level):
+            return found
+        return replace(found, level=self.level, reason=self.reason, hit_rate=None, measured_on=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Grids:
+    """The table's columns, each with a row per disease and a column per candidate."""
+
+    columns: Mapping[str, NDArray[Any]]
+    replicates: NDArray[np.float32] | None
+    confidence: Mapping[str, Confidence]
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Grids"]) -> Self:
+        """The grids of consecutive diseases as one."""
+        columns = {n: np.concatenate([p.columns[n] for p in parts]) for n in parts[0].columns}
+        replicates = [part.replicates for part in parts if part.replicates is not None]
+        confidence = {key: value for part in parts for key, value in part.confidence.items()}
+        return cls(columns, np.concatenate(replicates, axis=1) if replicates else None, confidence)
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """All that it takes to rank the drugs for any of the diseases, in any process.
+    """All that it takes to score the drugs for the diseases, in any process.
 
-    ``known`` gives the status of drugs by disease, both as IRIs. With ``by_drug``, the diseases
-    are put in order for each drug.
+    With ``by_drug``, the diseases are put in order for each drug. With ``new_only``, known
+    treatments take no rank.
     """
 
-    scorer: Scorer
-    subgraph: Neighbourhoods
+    pool: Pool
+    connections: Connections
     drugs: Sequence[Candidate]
+    subgraph: Neighbourhoods
     diseases: Sequence[Candidate]
-    known: Mapping[str, Mapping[str, str]]
-    top: int | None = None
+    known: Statuses
     new_only: bool = False
     by_drug: bool = False
+    ceilings: Mapping[str, Ceiling] = field(default_factory=dict)
 
-    def chunks(self) -> list[Sequence[Candidate]]:
-        """The diseases in parts that are each quick to score and fit in memory."""
-        size = max(_DISEASES_AT_ONCE, _PAIRS_AT_ONCE // len(self.drugs))
-        size = len(self.diseases) if self.by_drug else size
+    def batches(self) -> list[Sequence[Candidate]]:
+        """The diseases in batches that are each quick to score and fit in memory."""
+        size = min(max(_FEWEST_DISEASES, _PAIRS_AT_ONCE // len(self.drugs)), _MOST_DISEASES)
         return [self.diseases[start : start + size] for start in range(0, len(self.diseases), size)]
 
-    def rows(self, diseases: Sequence[Candidate]) -> pd.DataFrame:
-        """The table for some of the diseases."""
-        grids, replicates = self._grids(diseases)
-        hidden = grids.pop("is_treatment") & self.new_only
-        axis = 0 if self.by_drug else 1
-        grids["rank"] = _ranks(np.where(hidden, np.nan, grids["score"]), axis)
-        if replicates is not None:
-            ranks = _ranks(np.where(np.isnan(grids["rank"]), np.nan, replicates), axis + 1)
-            low, high = np.quantile(ranks, _INTERVAL, axis=0)
-            grids["rank_low"] = np.minimum(np.floor(low), grids["rank"])
-            grids["rank_high"] = np.maximum(np.ceil(high), grids["rank"])
+    def part(self, diseases: Sequence[Candidate]) -> Self:
+        """The job for some of the diseases, with only what they need."""
+        if len(diseases) == len(self.diseases):
+            return self
+        iris = [disease.iri for disease in diseases]
+        known = {iri: self.known[iri] for iri in iris if iri in self.known}
+        return replace(
+            self, subgraph=self.subgraph.for_diseases(iris), diseases=diseases, known=known
+        )
 
-        row, column = np.nonzero(~hidden)
+    def grids(self) -> Grids:
+        """Score every drug for every disease."""
+        usable = np.array([bool(drug.iri) for drug in self.drugs])
+        drugs, targets = [d.iri for d in self.drugs if d.iri], [d.iri for d in self.diseases]
+        scores = self.pool.score(self.subgraph, targets)
+
+        def linked(*roles: Role) -> NDArray[np.bool_]:
+            return self.connections.direct(self.subgraph, targets, *roles)
+
+        def spread(grid: NDArray[Any]) -> NDArray[Any]:
+            """With columns for the candidates that can't be scored."""
+            blanks = {"O": ("", object), "U": ("", object), "b": (False, bool)}
+            blank, kind = blanks.get(grid.dtype.kind, (np.nan, float))
+            full = np.full((*grid.shape[:-1], len(usable)), blank, dtype=kind)
+            full[..., usable] = grid
+            return full
+
+        treats = self.connections.treats(self.subgraph, targets)
+        status = _texts(["", STATED_TREATMENT])[1 * treats]
+        position = {iri: column for column, iri in enumerate(drugs)}
+        for row, target in enumerate(targets):
+            for drug, outcome in self.known.get(target, {}).items():
+                if drug in position:
+                    status[row, position[drug]] = outcome
+        warnings = scores.warnings
+        if isinstance(warnings, str):
+            listed = linked(Role.SIDE_EFFECT) + 2 * linked(Role.CONTRAINDICATION)
+            warnings = _texts([warnings] * len(_WARNINGS) if warnings else _WARNINGS)[listed]
+        confidence = [
+            self.ceilings[iri].lower(found) if iri in self.ceilings else found
+            for iri, found in zip(targets, scores.confidence, strict=False)
+        ]
+        columns = {
+            "score": scores.score,
+            "intermediates": self.connections.intermediates(self.subgraph, targets),
+            "direct": 1 * (linked() | treats),
+            "known_status": status,
+            "is_treatment": treats | (status == APPROVED),
+            **scores.parts,
+            "warning": warnings,
+        }
+        full = {name: spread(grid) for name, grid in columns.items()}
+        unscored = np.asarray(scores.unscored, dtype=object)
+        reasons = spread(np.where(np.isnan(scores.score), unscored, _texts([""])))
+        notes = np.broadcast_to(_texts([drug.note for drug in self.drugs]), reasons.shape)
+        full["note"] = np.where(reasons == "", notes, reasons)
+        both = (reasons != "") & (notes != "")
+        full["note"][both] += "; " + notes[both]
+        if confidence:
+            levels = _texts([found.level for found in confidence])
+            full = {"confidence": np.broadcast_to(levels[:, None], reasons.shape), **full}
+        if confidence and not self.by_drug:
+            ranks = _ranks(scores.score, 1)
+            for row, found in enumerate(confidence):
+                (own,) = np.nonzero((status[row] != "") & ~np.isnan(ranks[row]))
+                places = [(drugs[at], status[row, at], int(ranks[row, at])) for at in own]
+                places.sort(key=lambda place: (place[2], place[0]))
+                confidence[row] = replace(found, own_drugs=tuple(places))
+        return Grids(
+            full,
+            None if scores.replicates is None else spread(scores.replicates),
+            {d.identifier: found for d, found in zip(self.diseases, confidence, strict=False)},
+        )
+
+    def rows(self, grids: Grids) -> pd.DataFrame:
+        """Every pair, each list in order of score, with ``is_treatment`` as an extra column."""
+        columns = dict(grids.columns)
+        hidden = columns["is_treatment"] & self.new_only
+        axis = 0 if self.by_drug else 1
+        rank = columns["rank"] = _ranks(np.where(hidden, np.nan, columns["score"]), axis)
+        if grids.replicates is not None:
+            ranks = _ranks(np.where(np.isnan(rank), np.nan, grids.replicates), axis + 1)
+            low, high = np.quantile(ranks, _INTERVAL, axis=0)
+            columns["rank_low"] = np.minimum(np.floor(low), rank)
+            columns["rank_high"] = np.maximum(np.ceil(high), rank)
+
+        row, column = np.indices(rank.shape).reshape(2, -1)
         group, within = (column, row) if self.by_drug else (row, column)
-        names = [item.identifier for item in (diseases if self.by_drug else self.drugs)]
+        names = [item.identifier for item in (self.diseases if self.by_drug else self.drugs)]
         # Ties go by identifier, so that the order doesn't depend on the order of the list.
-        tie = np.where(np.isnan(grids["rank"][row, column]), within, _order(names)[within])
-        order = np.lexsort((tie, grids["rank"][row, column], group))
-        if self.top is not None:
-            order = order[
-                np.arange(len(order)) - np.searchsorted(group[order], group[order]) < self.top
-            ]
+        tie = np.where(np.isnan(rank.ravel()), within, _order(names)[within])
+        order = np.lexsort((tie, rank.ravel(), group))
         row, column = row[order], column[order]
 
-        table = pd.DataFrame({name: grid[row, column] for name, grid in grids.items()})
-        for role, items, at in (("drug", self.drugs, column), ("disease", diseases, row)):
+        table = pd.DataFrame({name: grid[row, column] for name, grid in columns.items()})
+        for role, items, at in (("drug", self.drugs, column), ("disease", self.diseases, row)):
             table[role] = _texts([item.identifier for item in items])[at]
             table[f"{role}_name"] = _texts([item.name for item in items])[at]
         whole = table.columns.intersection(
@@ -90,57 +186,6 @@ class Job:
         )
         table = table.astype(dict.fromkeys(whole, "Int32"))
         return table[[*COLUMNS, *table.columns.drop([*COLUMNS, "warning"]), "warning"]]
-
-    def _grids(
-        self, diseases: Sequence[Candidate]
-    ) -> tuple[dict[str, NDArray[Any]], NDArray[np.float32] | None]:
-        """Each column of the table, with a row per disease and a column per candidate."""
-        usable = np.array([bool(drug.iri) for drug in self.drugs])
-        drugs, targets = [d.iri for d in self.drugs if d.iri], [d.iri for d in diseases]
-        subgraph = self.subgraph.around([*drugs, *targets])
-        scores = self.scorer.score(subgraph, drugs, targets)
-        paths = Paths(subgraph)
-
-        def linked(role: Role) -> NDArray[np.bool_]:
-            edges = subgraph.edges[subgraph.has_role(role)]
-            return Paths(Neighbourhoods(edges, {})).direct(drugs, targets)
-
-        def spread(grid: NDArray[Any]) -> NDArray[Any]:
-            """With columns for the candidates that can't be scored."""
-            blank, kind = {"O": ("", object), "b": (False, bool)}.get(
-                grid.dtype.kind, (np.nan, float)
-            )
-            full = np.full((*grid.shape[:-1], len(usable)), blank, dtype=kind)
-            full[..., usable] = grid
-            return full
-
-        intermediates = paths.intermediates(drugs, targets)
-        treats = linked(Role.TREATMENT)
-        status = _texts(["", STATED_TREATMENT])[1 * treats]
-        position = {iri: column for column, iri in enumerate(drugs)}
-        for row, target in enumerate(targets):
-            for drug, outcome in self.known.get(target, {}).items():
-                if drug in position:
-                    status[row, position[drug]] = outcome
-        reason = 2 + (intermediates > 0) if self.scorer.method == registry.PAPER else 1
-        reasons = spread(_texts(_REASONS)[reason * np.isnan(scores.score)])
-        notes = np.broadcast_to(_texts([drug.note for drug in self.drugs]), reasons.shape)
-        grids = {
-            "score": scores.score,
-            "intermediates": intermediates,
-            "direct": 1 * paths.direct(drugs, targets),
-            "known_status": status,
-            "is_treatment": treats | (status == "Approved"),
-            **scores.parts,
-            "warning": _texts(_WARNINGS)[
-                linked(Role.SIDE_EFFECT) + 2 * linked(Role.CONTRAINDICATION)
-            ],
-        }
-        full = {name: spread(grid) for name, grid in grids.items()}
-        full["note"] = np.where(reasons == "", notes, reasons)
-        both = (reasons != "") & (notes != "")
-        full["note"][both] += "; " + notes[both]
-        return full, None if scores.replicates is None else spread(scores.replicates)
 
 
 def _texts(values: Sequence[str]) -> NDArray[np.object_]:

@@ -5,7 +5,7 @@ import shutil
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -14,17 +14,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from kgsparql.concepts.mention import Mention
+from kgsparql import ranking
 from kgsparql.errors import KgsparqlError, UsageError
-from kgsparql.files import atomic, cache_home
-from kgsparql.graph.cache import digest
-from kgsparql.graph.knowledge_graph import KnowledgeGraph
-from kgsparql.methods.model import Model
+from kgsparql.files import atomic, cache_home, digest
 from kgsparql.progress import bar, log
+from kgsparql.ranking import unmapped
 from kgsparql.ranking.candidates import Candidate
 from kgsparql.ranking.model_cache import code_checksum
-from kgsparql.ranking.ranker import DEFAULTS, Options, prepare
-from kgsparql.ranking.scoring import Job
+from kgsparql.ranking.planning import Plan
+from kgsparql.ranking.question import Question
+from kgsparql.ranking.scoring import Grids, Job
+from kgsparql.ranking.shortlist import Shortlist
+from kgsparql.ranking.signatures import with_directions
 
 # Parts under way at once, which is what bounds the memory.
 _LOCAL_PARTS = min(os.cpu_count() or 1, 8)
@@ -32,22 +33,31 @@ _CLUSTER_PARTS = 32
 
 
 class Screen:
-    """Iterate to get the ranking table in parts. ``unmapped`` lists what the graph lacks.
+    """Iterate to get the ranking table in parts. ``unmapped`` and ``failures`` are a ranking's.
 
     Finished parts stay in the cache until the last one is delivered, so an interrupted screen
     goes on where it stopped.
     """
 
     def __init__(
-        self, job: Job, unmapped: pd.DataFrame, name: str, executor: Executor | None
+        self, plan: Plan, question: Question, model: str, executor: Executor | None
     ) -> None:
-        self.unmapped = unmapped
-        self._job = job
-        self._folder = cache_home() / "screens" / name
-        self._executor = executor
+        self.unmapped, self.failures = unmapped.table(plan.unmapped), tuple(question.failures)
+        self._plan, self._executor = plan, executor
+        job, options = plan.job, question.request.options
+        inputs = (
+            model,
+            code_checksum(ranking),
+            plan.pool.subgraph.checksum(),
+            job.subgraph.checksum(),
+        )
+        choices = job.drugs, job.diseases, job.known, job.by_drug, job.ceilings, question.explained
+        kept = plan.pool.drugs, replace(options, candidates=None, block=())
+        self._folder = cache_home() / "screens" / digest(repr((inputs, choices, kept)))
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
-        waiting = deque(enumerate(self._job.chunks()))
+        job = self._plan.job
+        waiting = deque(enumerate([job.diseases] if job.by_drug else job.batches()))
         if done := len(list(self._folder.glob("[0-9]*.npz"))):
             log.info("Resuming: %d of %d parts are done.", done, len(waiting))
         with ExitStack() as stack:
@@ -68,35 +78,18 @@ class Screen:
                 if isinstance(part, Future):
                     part = part.result()
                     _keep(file, part)
-                yield part
+                yield with_directions(part, self._plan.signatures, self._plan.shortlist.drugs)
                 progress.update()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _submit(self, executor: Executor, diseases: Sequence[Candidate]) -> Future[pd.DataFrame]:
         # A worker gets neighbourhoods, never the graph, and only those that it needs.
-        needed = [item.iri for item in (*self._job.drugs, *diseases)]
-        job = replace(self._job, subgraph=self._job.subgraph.around(needed), diseases=diseases)
-        return executor.submit(job.rows, diseases)
+        return executor.submit(_table, self._plan.job.part(diseases), self._plan.shortlist)
 
 
-def screen(
-    graph: KnowledgeGraph,
-    diseases: Iterable[str | Mention],
-    model: Model,
-    options: Options = DEFAULTS,
-    *,
-    by_drug: bool = False,
-    executor: Executor | None = None,
-) -> Screen:
-    """The table that ``rank`` would give, without evidence, and never all in memory at once.
-
-    With ``by_drug``, it ranks the diseases for each candidate instead.
-    """
-    job, unmapped = prepare(graph, diseases, model, options)
-    job = replace(job, by_drug=by_drug)
-    inputs = (model.checksum, code_checksum(), job.subgraph.checksum(), job.drugs, job.diseases)
-    choices = (job.known, job.top, job.new_only, job.by_drug)
-    return Screen(job, unmapped, digest(repr((inputs, choices))), executor)
+def _table(job: Job, shortlist: Shortlist) -> pd.DataFrame:
+    grids = Grids.stacked([job.part(diseases).grids() for diseases in job.batches()])
+    return shortlist.kept(job.rows(grids))
 
 
 @contextmanager
@@ -105,7 +98,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise UsageError("--scheduler needs Dask: run `pip install distributed`.") from error
+        raise UsageError("`scheduler=` needs Dask: run `pip install distributed`.") from error
     try:
         client = Client(address, timeout=15, set_as_default=False)
     except (OSError, ValueError) as error:

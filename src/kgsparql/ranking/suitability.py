@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from kgsparql.concepts.mention import Mention
-from kgsparql.errors import ModelError
+from kgsparql.errors import ModelMismatchError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.needs import Ends, Needs
 from kgsparql.methods import likeness
 from kgsparql.methods.counts import pair_counts
 from kgsparql.methods.model import Model
@@ -15,11 +16,12 @@ from kgsparql.methods.model import Model
 def check_suits(model: Model, graph: KnowledgeGraph) -> None:
     """Raise unless the graph has the concepts that the model knows, with the same around them."""
     if reason := _unlike_by_anchors(model.scorer.anchors, graph) or _unlike_by_counts(model, graph):
-        raise ModelError(
+        raise ModelMismatchError(
             f"The model was trained on a graph unlike this one: {reason}. Its scores would be "
-            "confident and meaningless. Train on this graph with --reference instead of --model, "
-            "or pass --allow-mismatch if you accept that. If the graph should suit it, check the "
-            "profile with `kgsparql inspect`."
+            "confident and meaningless. Train on this graph with `reference=` instead of `model=`, "
+            "or set `allow_mismatch=True` if you accept that. If the graph should suit it, check "
+            "the profile with `kgsparql inspect`.",
+            reason=reason,
         )
 
 
@@ -36,13 +38,14 @@ def _unlike_by_anchors(anchors: Sequence[str], graph: KnowledgeGraph) -> str | N
 def _unlike_by_counts(model: Model, graph: KnowledgeGraph) -> str | None:
     """Compare the model's sample pairs if the graph has most of them, and else its types."""
     probes = model.training.probes
+    if not probes and (model.scorer.anchors or not model.training.signature):
+        return None
     ends = [(Mention(probe["drug"]), Mention(probe["disease"])) for probe in probes]
     found = graph.resolve(end for pair in ends for end in pair).found
     present = [row for row, pair in enumerate(ends) if found.keys() >= set(pair)]
     if 2 * len(present) > len(probes):
         drugs, diseases = ([found[ends[row][side]] for row in present] for side in (0, 1))
-        here = pair_counts(graph.neighbourhoods({*drugs, *diseases}), drugs, diseases)
+        needs = Needs(types=True, answers=model.scorer.needs.answers)
+        here = pair_counts(graph.gather(Ends(set(drugs), set(diseases)), needs), drugs, diseases)
         return likeness.unlike_by_probes(pd.DataFrame([probes[r]["counts"] for r in present]), here)
-    if not probes and (model.scorer.anchors or model.training.graph == graph.title):
-        return None
     return likeness.unlike_by_types(model.training.signature, graph.type_census())

@@ -1,0 +1,127 @@
+"""What a ranker keeps from one request to the next."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+from kgsparql.graph import provenance
+from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.needs import Ends
+from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.methods.model import Model
+from kgsparql.ranking import drug_pool, named
+from kgsparql.ranking.candidates import Candidate, from_iris
+from kgsparql.ranking.drug_pool import Candidates, DrugPool
+from kgsparql.ranking.known import Known, designations
+from kgsparql.ranking.memo import Memo
+from kgsparql.ranking.model_cache import TrainedModel, state_of
+from kgsparql.ranking.pairs import look_up
+from kgsparql.ranking.random_lists import RandomLists
+from kgsparql.ranking.results import Comparison, Drug, Signature
+from kgsparql.ranking.suitability import check_suits
+from kgsparql.ranking.twins import Twins
+
+T = TypeVar("T")
+
+
+class Preparation:
+    """The work on one model and one state of a graph. Each piece is made when first needed.
+
+    A piece adds the queries that made it to the provenance of every request that uses it.
+    """
+
+    def __init__(self, graph: KnowledgeGraph, model: Model) -> None:
+        self.graph, self.model = graph, model
+        self._own: TrainedModel | None = None
+        if isinstance(model, TrainedModel) and model.graph_state == state_of(graph):
+            self._own = model
+        self._facts: Memo[Any] = Memo(8)
+        # A long list of drugs is costly to prepare, so short ones must not push it out.
+        self._pools: Memo[Any] = Memo(3)
+        self._short_pools: Memo[Any] = Memo(16)
+        self._all_diseases: Memo[Any] = Memo(1)
+        self._comparisons: Memo[Any] = Memo(1_000)
+
+    @staticmethod
+    def _kept(memo: Memo[Any], key: Hashable, make: Callable[[], T]) -> T:
+        def recorded() -> tuple[T, provenance.Record]:
+            with provenance.recording(apart=True) as record:
+                return make(), record
+
+        value: T
+        value, record = memo.get(key, recorded)
+        provenance.include(record)
+        return value
+
+    def check_fit(self) -> None:
+        """Refuse a model from a graph unlike this one."""
+        if self._own is None:
+            self._kept(self._facts, "fit", lambda: check_suits(self.model, self.graph))
+
+    @property
+    def known(self) -> Known:
+        """The model's outcomes, in the graph's terms."""
+
+        def make() -> Known:
+            located = self._own.located if self._own else look_up(self.graph, self.model.outcomes)
+            return Known(self.model, located, designations(self.graph, self.model))
+
+        return self._kept(self._facts, "known", make)
+
+    def default_candidates(self, *, investigational: bool) -> Candidates:
+        """The drugs that are ranked unless a request lists its own."""
+        known = self.known
+        return self._kept(
+            self._facts,
+            ("candidates", investigational),
+            lambda: drug_pool.default_candidates(
+                self.graph, known, investigational=investigational
+            ),
+        )
+
+    def pool(self, candidates: Candidates, blocked: frozenset[str]) -> DrugPool:
+        """The candidates, ready to be scored."""
+        known, drugs = self.known, candidates.checked().drugs
+        return self._kept(
+            self._pools if len(drugs) > 100 else self._short_pools,
+            (drugs, blocked),
+            lambda: DrugPool(self.graph, self.model.scorer, drugs, known, blocked),
+        )
+
+    def with_synonyms(self, pool: DrugPool) -> dict[str, Drug]:
+        """The pool's drugs with their other names, which only a report has a use for."""
+        return self._kept(pool.extras, "synonyms", pool.with_synonyms)
+
+    @property
+    def every_disease(self) -> Sequence[Candidate]:
+        """The graph's diseases, and those of the reference set that it has."""
+        tried = self.known.located.resolutions["disease"]
+
+        def make() -> list[Candidate]:
+            found = named.only_fitting(self.graph, tried, "disease").found
+            return from_iris(self.graph, sorted({*self.graph.diseases(), *found.values()}))
+
+        return self._kept(self._facts, "diseases", make)
+
+    def around_every_disease(self, ends: Ends) -> tuple[Neighbourhoods, Twins]:
+        """The neighbourhoods of all diseases, and which of them are near twins."""
+        diseases = self.every_disease
+        return self._kept(
+            self._all_diseases,
+            (ends.subtypes, ends.blocked),
+            lambda: (
+                self.graph.gather(ends, self.model.scorer.needs),
+                Twins.among(self.graph, diseases),
+            ),
+        )
+
+    def comparison(self, signature: Signature, blocked: frozenset[str]) -> Comparison | None:
+        """The list beside random ones, on the default candidates. None without a gene network."""
+        background = self._kept(self._facts, "background", self.graph.background)
+        if background.edges.empty:
+            return None
+        lists = self._kept(self._facts, "random lists", lambda: RandomLists(background))
+        pool = self.pool(self.default_candidates(investigational=False), blocked)
+        genes = frozenset(gene.iri for gene in signature.genes)
+        return self._kept(
+            self._comparisons, (genes, blocked), lambda: lists.compare(pool.scorer, genes, blocked)
+        )
