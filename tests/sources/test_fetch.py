@@ -1,4 +1,3 @@
-import csv
 import signal
 import socket
 import threading
@@ -10,10 +9,9 @@ import pytest
 
 import kgsparql
 from kgsparql import sources, tables
-from kgsparql.concepts.identifiers import compact, expand
+from kgsparql.concepts.identifiers import compact
 from kgsparql.errors import InputError, UsageError
 from kgsparql.files import sha256
-from kgsparql.graph.neighbourhoods import ANSWER_ROLES
 from kgsparql.sources import fetching
 from kgsparql.sources.catalogue.downloads import download
 from kgsparql.sources.catalogue.entries import entries, read_toml

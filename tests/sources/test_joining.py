@@ -8,7 +8,14 @@ from kgsparql.sources.catalogue.joining import join
 from kgsparql.sources.catalogue.verbs import ALIAS, KEY, LITERALS
 from kgsparql.sources.facts import NAME, PARENT, SAME, SYNONYM, XREF, concept
 
-VERBS = {"name": NAME, "synonym": SYNONYM, "xref": XREF, "same": SAME, "is_a": PARENT, "alias": ALIAS}
+VERBS = {
+    "name": NAME,
+    "synonym": SYNONYM,
+    "xref": XREF,
+    "same": SAME,
+    "is_a": PARENT,
+    "alias": ALIAS,
+}
 A, B, C = (f"UMLS:C000000{n}" for n in "123")
 
 

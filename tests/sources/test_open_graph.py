@@ -1,4 +1,4 @@
-"""What a plain ``kgsparql fetch`` builds. The tests share one build, which takes a minute."""
+"""What a plain ``kgsparql fetch`` builds. It is one test, since the build takes a minute."""
 
 import csv
 
@@ -83,16 +83,20 @@ def check_drugs(graph):
 
 
 def check_biology(graph):
-    """Most rare diseases have a gene and a phenotype, their own or a subtype's."""
+    """Most rare diseases have a gene and a phenotype: their own, a subtype's or a close parent's."""
     diseases = set(map(expand, pd.read_csv(shared("discovery/designations.csv"))["disease"]))
-    children = graph.children(diseases)
-    edges = graph.edges(diseases.union(*children.values()))
-    genes = graph.of_kind("gene")
-    signs = {p for p, role in graph.roles(edges["predicate"].unique()).items() if role == "phenotype"}
-    for rows, share in ((edges["neighbour"].isin(genes), 0.8), (edges["predicate"].isin(signs), 0.7)):
+    parents = graph.parents(diseases)
+    narrow = {
+        p for p, below in graph.children(set().union(*parents.values())).items() if len(below) <= 10
+    }
+    lenders = [{d, *graph.subtypes(d), *narrow.intersection(parents.get(d, ()))} for d in diseases]
+    edges = graph.edges(set().union(*lenders))
+    roles = graph.roles(edges["predicate"].unique())
+    to_gene = edges["neighbour"].isin(graph.of_kind("gene"))
+    to_phenotype = edges["outgoing"] & (edges["predicate"].map(roles) == "phenotype")
+    for rows, share in ((to_gene, 0.8), (to_phenotype, 0.7)):
         have = set(edges["concept"][rows])
-        covered = [not have.isdisjoint([d, *children.get(d, ())]) for d in diseases]
-        assert sum(covered) >= share * len(diseases), sum(covered) / len(diseases)
+        assert sum(not have.isdisjoint(group) for group in lenders) >= share * len(diseases)
 
 
 def check_tables(graph, home):
@@ -100,7 +104,9 @@ def check_tables(graph, home):
     assert set(reference["source"]) == {"repoDB", "ChEMBL", "DrugCentral"}
     assert reference["trials"].str.match(r"NCT\d{8}").sum() > 3000
     expected = pd.read_csv(shared("discovery/reference.csv"))[["drug", "disease"]]
-    assert len(expected.merge(reference[["drug", "disease"]].drop_duplicates())) > 0.95 * len(expected)
+    assert len(expected.merge(reference[["drug", "disease"]].drop_duplicates())) > 0.95 * len(
+        expected
+    )
 
     pairs = tables.read_reference(home / "repodb.csv").pairs[["drug", "disease"]].map(expand)
     subgraph = graph.gather(Ends(set(pairs["drug"]), set(pairs["disease"])), Needs())

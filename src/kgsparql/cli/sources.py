@@ -26,10 +26,19 @@ def show_sources(held: "Sequence[Source]") -> None:
 
     rows = [
         # The addresses of downloads are long, and `kgsparql query sources` has them.
-        (s.name, s.triples, len(s.graphs), s.released, s.licence, "fetched" if s.licence else ", ".join(s.origins))
+        (
+            s.name,
+            s.triples,
+            len(s.graphs),
+            s.released,
+            s.licence,
+            "fetched" if s.licence else ", ".join(s.origins),
+        )
         for s in held
     ]
-    table = pd.DataFrame(rows, columns=["source", "triples", "graphs", "released", "licence", "origin"])
+    table = pd.DataFrame(
+        rows, columns=["source", "triples", "graphs", "released", "licence", "origin"]
+    )
     table = table.drop(columns=[name for name in ("released", "licence") if not table[name].any()])
     click.echo(format_table(table.astype({"triples": "Int64"})))
     if sentence := age(held):

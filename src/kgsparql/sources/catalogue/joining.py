@@ -50,6 +50,7 @@ def join(sources: Mapping[str, Sequence[Fact]], *, keep_nameless: bool = False) 
         (twins.homes(iri)[0], text)
         for iri, verb, text in facts
         if verb == SYNONYM and iri not in twins.doubted and not is_abbreviation(text)
+        if prefix_of(iri) not in rules["signs"]
     )
     added = _parents_by_name(
         [(iri, name) for iri, name in names if groups.get(iri) == DISEASES],
