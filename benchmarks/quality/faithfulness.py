@@ -9,6 +9,7 @@ from benchmarks.quality.protocol import Benchmark
 from kgsparql.methods.precedent import PrecedentScorer, evidence
 from kgsparql.methods.precedent.features import Pairs
 from kgsparql.methods.precedent.routes import routes
+from kgsparql.methods.routes import terms
 
 DISEASES, TOP_DRUGS, LISTED, REMOVED = 40, 5, 20, 3
 
@@ -23,7 +24,7 @@ def trials(scorer, subgraph, best, disease, random):
     pairs = Pairs.of(found, *sides)
 
     def without(pieces):
-        terms = {name: t.sum(keepdims=True) for name, t in evidence.terms(found, pieces).items()}
+        terms = {name: t.sum(keepdims=True) for name, t in terms(found, pieces).items()}
         left = pairs.take(pieces["drug"].to_numpy()[:1]).less(terms)
         return np.nan_to_num(scorer.score_pairs(left)[0])
 

@@ -16,6 +16,8 @@ Hierarchy = dict[str, tuple[str, ...]]
 
 SUBTYPE_LEVELS = 2
 PHENOTYPE_LEVELS = 3
+# A parent with more children than this says little about any one of them.
+NARROW_PARENT = 12
 
 
 def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
@@ -23,11 +25,14 @@ def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
     diseases = set(ends.diseases)
     parents = _levels(graph.parents, diseases, needs.ancestors)
     asked, children = {*ends.drugs, *diseases}, Hierarchy()
+    named = diseases if needs.ancestors else set()
     if needs.relatives:
         above = {parent for disease in diseases for parent in parents.get(disease, ())}
         children = _levels(graph.children, diseases, SUBTYPE_LEVELS)
-        asked = asked.union(above, *children.values())
+        asked = asked.union(*children.values())
+        named = diseases.union(above, *(children.get(disease, ()) for disease in diseases))
         children |= graph.children(above - children.keys())
+        asked |= {parent for parent in above if len(children.get(parent, ())) <= NARROW_PARENT}
     widened = {disease: graph.subtypes(disease) for disease in diseases if ends.subtypes}
     edges = graph.edges(asked.union(*widened.values()))
     if widened:
@@ -39,16 +44,16 @@ def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
     if not needs.answers and answers.any():
         edges = stacked(edges[~answers])
     if needs.relatives:
-        is_phenotype = columns.where(edges["predicate"], lambda p: roles.get(p) is Role.PHENOTYPE)
-        phenotypes = set(edges["neighbour"][is_phenotype].unique())
+        phenotypes = _reached(edges[edges["outgoing"]], roles, Role.PHENOTYPE)
         parents = _levels(graph.parents, phenotypes, PHENOTYPE_LEVELS) | parents
+        named |= _reached(edges, roles, Role.INHIBITS, Role.ACTIVATES)
     return Neighbourhoods(
         edges=edges,
         types=graph.types(asked.union(edges["neighbour"].cat.categories)) if needs.types else {},
         parents=parents,
         roles=roles,
         blocked=ends.blocked,
-        names=graph.names(diseases) if needs.ancestors else {},
+        names=graph.names(named),
         children=children,
         background=graph.background() if needs.background and ends.drugs else None,
         treatments=treatments,
@@ -64,6 +69,11 @@ def _levels(step: Callable[[set[str]], Hierarchy], start: Iterable[str], depth: 
         level = {other for concept in level for other in found.get(concept, ())} - seen
         seen = seen | level
     return found
+
+
+def _reached(edges: pd.DataFrame, roles: Mapping[str, Role], *wanted: Role) -> set[str]:
+    has_role = columns.where(edges["predicate"], lambda p: roles.get(p) in wanted)
+    return set(edges["neighbour"][has_role].unique())
 
 
 def _both_ways(answers: pd.DataFrame, roles: Mapping[str, Role]) -> frozenset[tuple[str, str]]:

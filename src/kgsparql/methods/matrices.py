@@ -1,8 +1,10 @@
 """The few operations on sparse matrices that SciPy lacks."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
@@ -17,6 +19,13 @@ def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Ma
     """A 1 at each of these places."""
     places = np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32)
     return Matrix((np.ones(len(places[0])), places), shape=shape).sign()
+
+
+def selection(members: "pd.Index[str]", ends: Sequence[str]) -> Matrix:
+    """A row per end, with a 1 in its column if it is one of the members."""
+    columns = members.get_indexer(pd.Index(ends, dtype=object))
+    rows = np.flatnonzero(columns >= 0)
+    return indicator(rows, columns[rows], (len(ends), len(members)))
 
 
 def dense(matrix: Matrix | Floats) -> Floats:
@@ -54,6 +63,16 @@ def scaled(matrix: Matrix, *, rows: Floats | None = None, columns: Floats | None
     return ordered(Matrix((data, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape))
 
 
+def unit_rows(matrix: Matrix, least: float = 1e-9) -> Matrix:
+    """Each row divided by its length, or by ``least`` if it is shorter."""
+    return scaled(matrix, rows=1 / np.sqrt(row_sums(matrix.power(2))).clip(min=least))
+
+
+def capped(matrix: Matrix, most: float) -> Matrix:
+    """With no entry above ``most``."""
+    return Matrix((matrix.data.clip(max=most), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 def row_sums(matrix: Matrix) -> Floats:
     """The sum of each row."""
     sums: Floats = matrix @ np.ones(matrix.shape[1])
@@ -82,3 +101,25 @@ def indicator_from_state(state: State, shape: tuple[int, int]) -> Matrix:
     if counts.shape != shape[:1] or counts.min() < 0 or counts.sum() != len(state["columns"]):
         raise ValueError("a matrix has the wrong number of rows or entries")
     return indicator(np.repeat(np.arange(shape[0]), counts), state["columns"], shape)
+
+
+def weights_state(matrix: Matrix) -> State:
+    """The places and values of any matrix."""
+    return {**indicator_state(matrix), "weights": matrix.data}
+
+
+def weights_from_state(state: State, shape: tuple[int, int]) -> Matrix:
+    """The inverse of :func:`weights_state`. Raises ValueError for a matrix that can't be one."""
+    weights = np.asarray(state["weights"], dtype=np.float64)
+    matrix = Matrix((weights, state["columns"], state["starts"]), shape=shape)
+    matrix.check_format()
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("a weight is negative, or no number")
+    return matrix
+
+
+def widened(matrix: Matrix, width: int) -> Matrix:
+    """With empty columns added, or the last ones cut."""
+    if width <= matrix.shape[1]:
+        return matrix[:, :width]
+    return Matrix((matrix.data, matrix.indices, matrix.indptr), (matrix.shape[0], width))

@@ -33,6 +33,7 @@ class PaperScorer:
     statuses: ClassVar[tuple[str, ...]] = ("Approved", "Terminated")
     ancestor_depth: ClassVar[int] = 0
     uses_types: ClassVar[bool] = True
+    self_evaluating: ClassVar[bool] = False
     meanings: ClassVar[Mapping[str, str]] = {
         "score": "How far the concepts between drug and disease resemble those of approved pairs "
         "rather than those of terminated trials. It is not a calibrated chance.",

@@ -12,6 +12,7 @@ DEFAULT = "precedent"
 PAPER = "paper"
 # Given by name, so that the command line can list them without importing them.
 METHODS = {
+    "discovery": "kgsparql.methods.discovery:DiscoveryScorer",
     DEFAULT: "kgsparql.methods.precedent:PrecedentScorer",
     PAPER: "kgsparql.methods.paper:PaperScorer",
 }

@@ -128,6 +128,8 @@ class Scorer(Protocol):
     needs: ClassVar[Needs]
     # The reference set's statuses that it learns from.
     statuses: ClassVar[tuple[str, ...]]
+    # Whether training measures it on held-out diseases, so that a report needs no evaluation.
+    self_evaluating: ClassVar[bool]
     # A sentence for the score and for each of its parts, by column name.
     meanings: ClassVar[Mapping[str, str]]
 

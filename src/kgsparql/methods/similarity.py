@@ -1,11 +1,11 @@
 """How alike a drug or disease is to those of the reference set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from kgsparql.methods.matrices import Indices, Matrix, largest, ordered, row_sums, scaled
+from kgsparql.methods.matrices import Indices, Matrix, largest, ordered, scaled, unit_rows
 
 
 class Similarity:
@@ -21,7 +21,8 @@ class Similarity:
         self._size, self._width = views[0].shape
         self._holders = [np.bincount(view.indices, minlength=self._width) for view in views]
         self.members = self.vectors(views)
-        self._transposed = ordered(self.members.T)
+        starts = range(0, self.members.shape[1], self._width)
+        self._transposed = [ordered(self.members[:, s : s + self._width].T) for s in starts]
 
     def vectors(self, views: Sequence[Matrix]) -> Matrix:
         """The views side by side, each weighted and of length 1."""
@@ -29,15 +30,17 @@ class Similarity:
         for view, holders in zip(views, self._holders, strict=True):
             holders = np.pad(holders, (0, view.shape[1] - self._width)).clip(min=1)
             weights = largest(scaled(view, columns=np.log((self._size + 1) / holders)), self._limit)
-            length = np.sqrt(row_sums(weights.power(2)))
-            parts.append(scaled(weights, rows=1 / length.clip(min=1e-9))[:, : self._width])
+            parts.append(unit_rows(weights)[:, : self._width])
         return ordered(sparse.hstack(parts))
 
     def to_members(self, vectors: Matrix) -> list[Matrix]:
         """The cosines in each view, from 0 to 1, with a row per vector and a column per member."""
-        starts = range(0, vectors.shape[1], self._width)
-        views = (slice(start, start + self._width) for start in starts)
-        return [ordered(vectors[:, view] @ self._transposed[view]) for view in views]
+        return [ordered(cosines) for cosines in self.cosines(vectors)]
+
+    def cosines(self, vectors: Matrix) -> Iterator[Matrix]:
+        """The same, one view at a time, and in no set order within a row."""
+        for number, members in enumerate(self._transposed):
+            yield vectors[:, number * self._width : (number + 1) * self._width] @ members
 
     def shared(self, vectors: Matrix, members: Indices) -> Matrix:
         """For each vector and its member, what each concept adds to their cosines."""

@@ -9,7 +9,6 @@ import pandas as pd
 from kgsparql.methods.matrices import (
     Floats,
     Matrix,
-    dense,
     entries,
     largest,
     scaled,
@@ -17,7 +16,8 @@ from kgsparql.methods.matrices import (
 from kgsparql.methods.precedent.adjacency import WORD, Adjacency
 from kgsparql.methods.precedent.cases import Cases
 from kgsparql.methods.precedent.features import Pairs
-from kgsparql.methods.precedent.routes import Diseases, Drugs, Kind, Route
+from kgsparql.methods.precedent.routes import Diseases, Drugs
+from kgsparql.methods.routes import Kind, Route, terms
 from kgsparql.methods.scorer import Evidence, Precedent
 
 # The routes whose largest terms are tried. Every piece of evidence is a term of one of them.
@@ -29,39 +29,12 @@ _SHARED = 2
 _TELLING_WORD = 0.05
 
 
-def _largest_terms(route: Route, limit: int) -> pd.DataFrame:
-    """The ``row`` and ``column`` of each ``drug``'s largest terms, for the route's one disease."""
-    by_column = largest(scaled(route.pieces, rows=dense(route.diseases)[0]).T, limit)
-    best = by_column.max(axis=1).toarray().ravel()
-    # A column whose best term misses the cut has no other that makes it.
-    drugs, columns = largest(scaled(route.drugs, columns=best), limit).tocoo().coords
-    terms = scaled(by_column[columns], rows=entries(route.drugs, drugs, columns)).tocoo()
-    found = {"drug": drugs[terms.row], "row": terms.col, "column": columns[terms.row]}
-    ranked = pd.DataFrame(found).iloc[np.argsort(-terms.data, kind="stable")]
-    return ranked.groupby("drug").head(limit).assign(kind=int(route.kind))
-
-
 def candidates(routes: Mapping[str, Route], limit: int) -> pd.DataFrame:
     """The pieces worth trying: a ``drug``, and a ``row`` and ``column`` of some ``kind``."""
     # What speaks against a drug comes last, so a short list seldom has room for it.
     limits = dict.fromkeys(_FOR, limit) | dict.fromkeys(_AGAINST, 1 + limit // 6)
-    found = pd.concat(_largest_terms(routes[name], count) for name, count in limits.items())
+    found = pd.concat(routes[name].largest_terms(count) for name, count in limits.items())
     return found.drop_duplicates(ignore_index=True)
-
-
-def terms(routes: Mapping[str, Route], pieces: pd.DataFrame) -> dict[str, Floats]:
-    """What each piece adds to the sum of each route."""
-    found = {}
-    for name, route in routes.items():
-        fits = (pieces["kind"] == route.kind).to_numpy()
-        drugs, rows, columns = (pieces[key].to_numpy()[fits] for key in ("drug", "row", "column"))
-        found[name] = np.zeros(len(pieces))
-        found[name][fits] = (
-            dense(route.diseases)[0, rows]
-            * entries(route.pieces, rows, columns)
-            * entries(route.drugs, drugs, columns)
-        )
-    return found
 
 
 def weigh(

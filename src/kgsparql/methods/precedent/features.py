@@ -1,56 +1,22 @@
 """The rows that the trees see."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kgsparql.methods.matrices import Floats, Indices
-from kgsparql.methods.precedent.routes import Diseases, Drugs, Route
+from kgsparql.methods.matrices import Floats
+from kgsparql.methods.routes import Sums
 
-# Far below any real term, and far above what rounding leaves when the last one is subtracted.
-_NOTHING = 1e-12
 # What is added to the approved and the terminated sum of a route, before their ratio is taken.
 _PRIORS = {"history": 0.5, "history of similar": 0.2, "nearby": 0.002, "nearby of similar": 0.002}
 
 
 @dataclass(frozen=True)
-class Pairs:
-    """Each route's sum for some pairs, and the traits of their ends, a column per pair."""
-
-    sums: Mapping[str, Floats]
-    disease_traits: Floats
-    drug_traits: Floats
-
-    @classmethod
-    def of(cls, routes: Mapping[str, Route], drugs: Drugs, diseases: Diseases) -> Self:
-        """Every drug for the first disease, then every drug for the next."""
-        return cls(
-            {name: route.sums().ravel() for name, route in routes.items()},
-            np.repeat(diseases.traits, drugs.traits.shape[1], axis=1),
-            np.tile(drugs.traits, diseases.traits.shape[1]),
-        )
-
-    @classmethod
-    def at(
-        cls, routes: Mapping[str, Route], drugs: Drugs, diseases: Diseases, places: Indices
-    ) -> Self:
-        """What :meth:`take` gives for these places, without the cost of all the other pairs."""
-        rows, columns = np.divmod(places, drugs.traits.shape[1])
-        sums = {name: route.sums_at(rows, columns) for name, route in routes.items()}
-        return cls(sums, diseases.traits[:, rows], drugs.traits[:, columns])
-
-    def take(self, rows: Indices) -> Self:
-        """These pairs alone."""
-        sums = {name: values[rows] for name, values in self.sums.items()}
-        return type(self)(sums, self.disease_traits[:, rows], self.drug_traits[:, rows])
-
-    def less(self, terms: Mapping[str, Floats]) -> Self:
-        """The same pairs, with a term taken from each sum."""
-        left = {name: values - terms[name] for name, values in self.sums.items()}
-        return replace(self, sums={name: v * (v > _NOTHING) for name, v in left.items()})
+class Pairs(Sums):
+    """The sums of some pairs, as this method reads them."""
 
     def history_alone(self) -> Self:
         """The same pairs, without anything that ties a drug to its disease."""

@@ -2,78 +2,29 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
-from enum import IntEnum
 from typing import Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
 from kgsparql.methods.matrices import (
-    Floats,
-    Indices,
     Matrix,
-    dense,
-    entries,
-    indicator,
     largest,
     masked,
     ordered,
     row_sums,
     scaled,
+    selection,
 )
 from kgsparql.methods.precedent.adjacency import Adjacency
 from kgsparql.methods.precedent.cases import Cases, disease_views
+from kgsparql.methods.routes import Kind, Route
 
 SIMILAR_DRUGS = 20
 SIMILAR_DISEASES = 100
 _DRUGS_AT_ONCE = 500
-
-
-class Kind(IntEnum):
-    """What a route's rows and columns stand for: concepts, or a known pair's disease and drug."""
-
-    DIRECT = 0
-    PATH = 1
-    PRECEDENT = 2
-
-
-@dataclass(frozen=True)
-class Route:
-    """A sum with a term for each piece of evidence, which is an entry of ``pieces``.
-
-    The term is the entry, times the disease's weight for its row, times the drug's weight for its
-    column. So leaving a piece out takes one term from each route of its kind.
-    """
-
-    kind: Kind
-    diseases: Matrix | Floats
-    pieces: Matrix
-    drugs: Matrix
-
-    def _reach(self) -> Matrix | Floats:
-        # Most drugs have some precedent, and few concepts are next to any one disease.
-        reach = self.diseases @ self.pieces
-        return dense(reach) if self.kind is Kind.PRECEDENT else ordered(reach)
-
-    def sums(self) -> Floats:
-        """A row per disease and a column per drug."""
-        return dense(self.drugs @ self._reach().T).T
-
-    def sums_at(self, diseases: Indices, drugs: Indices) -> Floats:
-        """The same for some pairs alone, at a cost that doesn't grow with the other drugs."""
-        weights = self.drugs[drugs]
-        rows = np.repeat(diseases, np.diff(weights.indptr))
-        weights.data *= entries(self._reach(), rows, weights.indices)
-        return row_sums(weights)
-
-
-def _own(members: "pd.Index[str]", ends: Sequence[str]) -> Matrix:
-    columns = members.get_indexer(pd.Index(ends))
-    return indicator(np.flatnonzero(columns >= 0), columns[columns >= 0], (len(ends), len(members)))
 
 
 def _shares(similarity: Matrix, floor: float) -> Matrix:
@@ -96,7 +47,7 @@ class Drugs:
         self.neighbours = ordered(sum(views[1:], views[0]).sign())
         self.traits = np.array([row_sums(view) for view in views])
         self.vectors = cases.similar_drugs.vectors(views)
-        self.own = _own(cases.drugs, drugs)
+        self.own = selection(cases.drugs, drugs)
         self._rows = {drug: row for row, drug in enumerate(drugs)}
         self.similar: list[Matrix] = self._recall(cases, drugs) or self._compare(cases)
 
@@ -148,7 +99,7 @@ class Diseases:
         by_lineage, by_edges, *by_name = cases.similar_diseases.to_members(self.vectors)
         by_name = [masked(similarity, self.by_name) for similarity in by_name]
         self._similarities = _with_mean([by_lineage, by_edges, *by_name])
-        self._allowed = _own(cases.diseases, diseases).toarray() == 0
+        self._allowed = selection(cases.diseases, diseases).toarray() == 0
         self._draw_on(cases, self._allowed)
 
     def hiding(self, cases: Cases, hidden: NDArray[np.bool_]) -> Self:

@@ -36,6 +36,7 @@ class PrecedentScorer:
     statuses: ClassVar[tuple[str, ...]] = ("Approved", "Terminated")
     ancestor_depth: ClassVar[int] = ANCESTOR_DEPTH
     uses_types: ClassVar[bool] = False
+    self_evaluating: ClassVar[bool] = False
     meanings: ClassVar[Mapping[str, str]] = {
         "score": "Relevance and outcome in one figure from 0 to 1. It orders the drugs for one "
         "disease, and is not a chance of success.",

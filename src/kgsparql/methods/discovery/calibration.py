@@ -1,0 +1,152 @@
+"""What the held-out diseases teach: how a score becomes a chance, and how far to trust a list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from kgsparql.methods.discovery.sides import Diseases, shares
+from kgsparql.methods.matrices import Floats, Indices, dense
+from kgsparql.methods.scorer import Level, State
+
+LEVELS: tuple[Level, ...] = ("weak", "moderate", "strong")
+# With fewer diseases than this, nothing can be said about any level.
+FEWEST_DISEASES = 15
+# The least hit rate that is expected of a moderate list, and of a strong one.
+_LEAST_HIT_RATES = (0.25, 0.4)
+_MOST_AMONG = 50
+_LEAST_SLOPE = 0.1
+_EVEN_DRAWS = 60
+
+
+class HeldOut(NamedTuple):
+    """A row for each trial of a member on a disease that it left out.
+
+    ``is_bare`` marks those without their relatives' pairs. ``log_odds`` and ``tried`` have a
+    column per drug of the reference set.
+    """
+
+    disease: Indices
+    is_bare: NDArray[np.bool_]
+    log_odds: Floats
+    tried: NDArray[np.bool_]
+    traits: Floats
+    signals: Floats
+
+
+def among(drugs: int) -> int:
+    """How many of the best drugs a hit is counted in."""
+    return int(np.clip(drugs // 10, 1, _MOST_AMONG))
+
+
+def signals(diseases: Diseases) -> Floats:
+    """What foretells a good list, with a row per disease. None depends on the drugs asked for."""
+    pairs = diseases.cases.precedents["tried"]
+    votes = dense(diseases.nearby @ pairs)
+    best = -np.partition(-votes, among(votes.shape[1]) - 1, axis=1)[:, : among(votes.shape[1])]
+    strength = np.log(best.sum(axis=1) + 0.01)
+    focus = best.sum(axis=1) / (votes.sum(axis=1) + 0.01)
+
+    def direction(*views: str) -> Floats:
+        found = sum(dense(shares(diseases.likeness[view], 2, 0.27) @ pairs) for view in views)
+        return np.asarray(found / np.sqrt((found**2).sum(axis=1, keepdims=True) + 1e-4))
+
+    # One stray ancestor points to drugs that the disease's name, genes and symptoms don't.
+    kin, *others = (
+        direction(*views)
+        for views in (["lineage"], ["name"], ["genes", "processes"], ["phenotypes", "sign_of"])
+    )
+    agreement = [(kin * other).sum(axis=1) for other in others]
+    peak = np.log(votes.max(axis=1) + 0.001)
+    return np.array([*diseases.traits, strength, focus, peak, *agreement]).T
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """``chance`` has the weights of the log odds, of the disease's traits and of 1.
+
+    ``forecast`` has those of the signals and of 1, and gives a list's expected hit rate, which
+    ``cuts`` divide into the levels. ``hit_rates`` and ``counts`` are what each level measured.
+    """
+
+    chance: Floats
+    forecast: Floats
+    cuts: Floats
+    hit_rates: Floats
+    counts: Floats
+
+    @classmethod
+    def fit(cls, parts: Sequence[HeldOut], random: np.random.Generator) -> Self:
+        """From the trials of all members."""
+        from sklearn.linear_model import Ridge
+
+        held = HeldOut._make(map(np.concatenate, zip(*parts, strict=True)))
+        hits = hit_rates(held.log_odds, held.tried)
+        ridge = Ridge(alpha=2).fit(held.signals, hits)
+        expected = ridge.predict(held.signals)
+        # A third of the diseases without treated relatives fall in each level, if they earn it.
+        cuts = np.maximum(np.quantile(expected[held.is_bare], [1 / 3, 2 / 3]), _LEAST_HIT_RATES)
+        if len(set(held.disease)) < FEWEST_DISEASES:
+            cuts = np.full(2, np.finfo(np.float32).max)
+        level = np.searchsorted(cuts, expected, side="right")
+        trials = np.bincount(level, minlength=len(LEVELS))
+        return cls(
+            chance=_fit_chance(held, random),
+            forecast=np.append(ridge.coef_, ridge.intercept_),
+            cuts=cuts,
+            hit_rates=np.bincount(level, hits, len(LEVELS)) / trials.clip(min=1),
+            counts=np.array(
+                [len(set(held.disease[level == n])) for n in range(len(LEVELS))], float
+            ),
+        )
+
+    def chances(self, log_odds: Floats, traits: Floats) -> Floats:
+        """For some pairs, with a column of its disease's traits for each."""
+        slope, *weights, bias = self.chance
+        shift = sum(weight * trait for weight, trait in zip(weights, traits, strict=True))
+        return np.asarray(expit(slope * log_odds + shift + bias))
+
+    def levels(self, diseases: Diseases) -> Indices:
+        """Each disease's place in ``LEVELS``."""
+        expected = signals(diseases) @ self.forecast[:-1] + self.forecast[-1]
+        return np.searchsorted(self.cuts, expected.round(9), side="right")
+
+    def state(self) -> State:
+        """The weights and the measurements."""
+        return dict(vars(self))
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """The inverse of :meth:`state`."""
+        found = cls(**{name: np.asarray(part, dtype=np.float64) for name, part in state.items()})
+        shapes = found.cuts.shape, found.hit_rates.shape, found.counts.shape
+        if shapes != ((2,), (3,), (3,)) or not all(np.isfinite(p).all() for p in state.values()):
+            raise ValueError("the calibration is damaged")
+        return found
+
+
+def hit_rates(scores: Floats, tried: NDArray[np.bool_]) -> Floats:
+    """The share of each disease's tried drugs that are among its best, as far as they would fit."""
+    best = among(scores.shape[1])
+    cut = -np.partition(-scores, best, axis=1)[:, best, None] if scores.shape[1] > best else np.inf
+    return np.asarray(((scores > cut) & tried).sum(axis=1) / tried.sum(axis=1).clip(max=best))
+
+
+def _fit_chance(held: HeldOut, random: np.random.Generator) -> Floats:
+    """Platt's scaling, with a shift for each trait of the disease. It changes no order in a list."""
+    from sklearn.linear_model import LogisticRegression
+
+    odds = np.exp(held.log_odds - held.log_odds.max(axis=1, keepdims=True))
+    share = _EVEN_DRAWS * (1 / odds.shape[1] + odds / odds.sum(axis=1, keepdims=True))
+    chance = np.where(held.tried, 1, share.clip(max=1))
+    rows, columns = np.nonzero(random.random(chance.shape) < chance)
+    features = np.column_stack([held.log_odds[rows, columns], held.traits[rows]])
+    labels, weights = held.tried[rows, columns], 1 / chance[rows, columns]
+    if labels.all():
+        return np.array([1.0, *[0.0] * features.shape[1]])
+    model = LogisticRegression(solver="newton-cholesky").fit(features, labels, weights)
+    slope, *shifts = model.coef_[0]
+    return np.array([max(slope, _LEAST_SLOPE), *shifts, model.intercept_[0]])

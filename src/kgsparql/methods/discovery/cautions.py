@@ -1,0 +1,93 @@
+"""What speaks against a drug: it causes the disease, or acts against the disease's treatments.
+
+These are warnings. They draw on the disease's own approvals, and so have no part in the score.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgsparql.concepts.identifiers import compact
+from kgsparql.methods.discovery.cases import Cases
+from kgsparql.methods.discovery.descriptions import DrugDescription
+from kgsparql.methods.discovery.reading import Reading
+from kgsparql.methods.discovery.sides import Diseases
+from kgsparql.methods.matrices import Matrix, largest, ordered, row_sums, scaled, widened
+
+# A parent that holds more of the reference set's diseases than this share is no close relative.
+_BROAD_PARENT = 0.01
+# An action is typical of a disease's treatments if this share of them have it, and few the reverse.
+_TYPICAL, _OUTNUMBERED = 0.2, 3
+# A disease without approvals takes those of a case that is at least as like it as this.
+_TWIN = 0.45
+
+
+@dataclass(frozen=True, eq=False)
+class Cautions:
+    """Warnings for the drugs of a pool. ``names`` has those of their targets."""
+
+    cases: Cases
+    drugs: DrugDescription
+    own: Matrix
+    names: Mapping[str, str]
+
+    def about(
+        self, reading: Reading, diseases: Sequence[str], side: Diseases
+    ) -> NDArray[np.object_]:
+        """A row per disease and a column per drug, with each pair's warnings in words."""
+        width, names = self.drugs.inhibits.shape[1], {**self.names, **reading.subgraph.names}
+        found = np.full((len(diseases), self.own.shape[0]), "", dtype=object)
+
+        def warn(of_diseases: Matrix, of_drugs: Matrix, spared: Matrix | None, words: str) -> None:
+            # Each pair names one concept: the heaviest column that both ends have.
+            of_diseases = widened(of_diseases, width)
+            meeting = (of_diseases @ of_drugs.T).sign()
+            rows, drugs = (meeting if spared is None else meeting - meeting * spared).nonzero()
+            columns = largest(of_diseases[rows] * of_drugs[drugs], 1).indices
+            for row, drug, iri in zip(rows, drugs, reading.known.concepts[columns], strict=True):
+                name = "this disease" if iri == diseases[row] else names.get(iri) or compact(iri)
+                found[row, drug] += "; " * bool(found[row, drug]) + words.format(name)
+
+        approvals = self._approvals(side)
+        inhibited, activated = (widened(m, width) for m in self._typical_actions(approvals))
+        approved = (approvals @ self.own.T).sign()
+        # A label lists the disease that a drug treats among its side effects, too.
+        alike = (
+            approved + inhibited @ self.drugs.inhibits.T + activated @ self.drugs.activates.T
+        ).sign()
+        kin = self._relatives(reading, diseases)
+        warn(kin, self.drugs.contraindications, None, "the graph lists {} as a contraindication")
+        warn(kin, self.drugs.side_effects, alike, "the graph lists {} as a side effect")
+        warn(activated, self.drugs.inhibits, alike, "it inhibits {}, which treatments activate")
+        warn(inhibited, self.drugs.activates, alike, "it activates {}, which treatments inhibit")
+        return found
+
+    def _relatives(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
+        """Each disease, and at lower weights its narrow parents and its subtypes."""
+        selves, subgraph = reading.select(diseases), reading.subgraph
+        lineages = self.cases.similar_diseases.views[0]
+        holders = np.bincount(lineages.indices, minlength=reading.width)
+        is_narrow = holders <= max(3, _BROAD_PARENT * lineages.shape[0])
+        parents = scaled(selves @ reading.levels(subgraph.parents), columns=1.0 * is_narrow)
+        return ordered(4 * selves + 2 * parents + selves @ reading.levels(subgraph.children))
+
+    def _approvals(self, side: Diseases) -> Matrix:
+        """The drugs approved for each disease, or else for a case that is all but the same."""
+        own = side.hidden @ self.cases.approved
+        twins = (side.overall >= _TWIN).astype(float) @ self.cases.approved
+        return ordered(own + scaled(twins, rows=1.0 * (row_sums(own) == 0))).sign()
+
+    def _typical_actions(self, approvals: Matrix) -> tuple[Matrix, Matrix]:
+        """The genes that each disease's treatments typically inhibit, and activate."""
+        _, inhibits, activates, _ = self.cases.similar_drugs.views
+        acting = approvals @ (1.0 * (row_sums(inhibits + activates) > 0))
+        down, up = (
+            scaled(approvals @ m, rows=1 / acting.clip(min=1)) for m in (inhibits, activates)
+        )
+
+        def typical(one: Matrix, other: Matrix) -> Matrix:
+            return ordered(one * (one >= _TYPICAL) * (one - _OUTNUMBERED * other > 0))
+
+        return typical(down, up), typical(up, down)

@@ -1,0 +1,167 @@
+"""What the graph says of a disease or a drug: weighted sets of concepts, one for each view."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from kgsparql.concepts.semantic_types import CANCER
+from kgsparql.graph.gathering import NARROW_PARENT, PHENOTYPE_LEVELS
+from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
+from kgsparql.methods.discovery.reading import GENE_ROLES, Known, Mask, Reading
+from kgsparql.methods.matrices import Floats, Matrix, capped, indicator, ordered, row_sums, scaled
+
+ANCESTOR_LEVELS = 8
+# Sets the column of a piece of a name apart from that of a concept, since no IRI holds a quote.
+FRAGMENT = '"'
+_PER_LEVEL = 0.75
+_FRAGMENT_LENGTH = 4
+
+
+@dataclass(frozen=True, eq=False)
+class DiseaseDescription:
+    """Each matrix has a row per disease, with weights from 0 to 1.
+
+    ``genes`` holds the ``causal`` ones, and the others at a lower weight. ``sign_of`` holds the
+    diseases that have this one as a symptom. ``sites`` are all other neighbours but drugs.
+    """
+
+    lineage: Matrix
+    phenotypes: Matrix
+    picture: Matrix
+    sign_of: Matrix
+    sites: Matrix
+    name: Matrix
+    causal: Matrix
+    genes: Matrix
+    subtypes: Floats
+    is_cancer: Floats
+
+    def genes_alone(self) -> Self:
+        """As if each disease were a user's list of its genes, and nothing more."""
+        has_cause = row_sums(self.causal) > 0
+        genes = ordered(self.causal + scaled(self.genes, rows=1.0 * ~has_cause)).sign()
+        others = ("lineage", "phenotypes", "picture", "sign_of", "sites", "name")
+        nothing = dict.fromkeys(others, Matrix(genes.shape))
+        zeros = np.zeros(len(has_cause))
+        return replace(self, causal=genes, genes=genes, subtypes=zeros, is_cancer=zeros, **nothing)
+
+
+def read_diseases(
+    subgraph: Neighbourhoods, known: Known, diseases: Sequence[str]
+) -> tuple[Reading, DiseaseDescription]:
+    """Describe some diseases. Each borrows from its subtypes, and from a narrow parent."""
+    fragments = [_fragments(subgraph.words(disease)) for disease in diseases]
+    reading = Reading(subgraph, known, set(diseases).union(*fragments))
+    selves = reading.select(diseases)
+    parents, children = reading.levels(subgraph.parents), reading.levels(subgraph.children)
+    subtypes = selves @ children
+    subtypes = (subtypes + subtypes @ children).sign()
+    narrow = scaled(selves @ parents, columns=1.0 * (row_sums(children) <= NARROW_PARENT))
+    lenders = 0.5 * subtypes + 0.4 * narrow
+
+    def own_or_borrowed(mask: Mask, most: float) -> Matrix:
+        edges = reading.edges(mask & reading.usable)
+        return ordered((selves @ edges).maximum(capped(lenders @ edges, most)))
+
+    def with_ancestors(start: Matrix, levels: int) -> Matrix:
+        found = level = start
+        for height in range(1, levels + 1):
+            level = capped(level @ parents * _PER_LEVEL, _PER_LEVEL**height)
+            found = found.maximum(level)
+        return ordered(found)
+
+    is_risk = reading.has_role(Role.RISK_GENE)
+    causal = own_or_borrowed(reading.to_gene & reading.has_role(*GENE_ROLES), 0.8)
+    associated = own_or_borrowed(reading.to_gene & ~is_risk, 0.5)
+    at_risk = own_or_borrowed(reading.to_gene & is_risk, 0.5)
+
+    is_sign = reading.has_role(Role.PHENOTYPE) & ~reading.to_drug & ~reading.to_gene
+    # A predicate may run either way, so only between two diseases does its direction count.
+    shows = is_sign & (reading.outgoing | ~reading.to_disease)
+    phenotypes = own_or_borrowed(shows, 0.5)
+    is_site = ~(is_sign | reading.to_gene | reading.to_drug | reading.has_role(Role.HIERARCHY))
+
+    # The other parents of its subtypes say what a disease is like, too.
+    below = scaled(subtypes, rows=0.5 / row_sums(subtypes).clip(min=1))
+    lineage = with_ancestors(selves + below, ANCESTOR_LEVELS)
+    signs = scaled(phenotypes, rows=0.5 / np.sqrt(row_sums(phenotypes).clip(min=1)))
+    rows = np.repeat(np.arange(len(diseases)), [len(found) for found in fragments])
+    columns = reading.columns(fragment for found in fragments for fragment in found)
+    return reading, DiseaseDescription(
+        lineage=lineage,
+        phenotypes=phenotypes,
+        picture=ordered(lineage.maximum(with_ancestors(signs, PHENOTYPE_LEVELS))),
+        sign_of=ordered(selves @ reading.edges(is_sign & ~shows & reading.usable)),
+        sites=own_or_borrowed(is_site & (reading.outgoing | ~reading.to_disease), 0.5),
+        name=indicator(rows, columns, selves.shape),
+        causal=causal,
+        genes=ordered(causal.maximum(0.4 * associated).maximum(0.2 * at_risk)),
+        subtypes=row_sums(subtypes),
+        is_cancer=np.array([CANCER in subgraph.types.get(d, ()) for d in diseases], dtype=float),
+    )
+
+
+def _fragments(words: set[str]) -> set[str]:
+    """Runs of a few letters, so that "nephritis" meets "nephropathy" and "arthritis"."""
+    padded = [f" {word} " for word in words]
+    return {
+        FRAGMENT + word[start : start + _FRAGMENT_LENGTH]
+        for word in padded
+        for start in range(len(word) - _FRAGMENT_LENGTH + 1)
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class DrugDescription:
+    """Each matrix has a row per drug.
+
+    ``targets`` weighs a gene most where the drug both acts through it and is linked to it in
+    another way, and least where it only binds. ``classes`` are all other neighbours but drugs,
+    diseases and interactions.
+    """
+
+    classes: Matrix
+    inhibits: Matrix
+    activates: Matrix
+    targets: Matrix
+    mechanisms: Matrix
+    side_effects: Matrix
+    contraindications: Matrix
+
+    @property
+    def views(self) -> list[Matrix]:
+        """What drugs are compared by."""
+        return [self.classes, self.inhibits, self.activates, self.targets]
+
+
+def read_drugs(
+    subgraph: Neighbourhoods, known: Known, drugs: Sequence[str]
+) -> tuple[Reading, DrugDescription]:
+    """Describe some drugs."""
+    reading = Reading(subgraph, known, drugs)
+    selves, to_gene = reading.select(drugs), reading.to_gene & reading.usable
+
+    def over(*roles: Role) -> Matrix:
+        return ordered(selves @ reading.edges(to_gene & reading.has_role(*roles)))
+
+    actions = Role.INHIBITS, Role.ACTIVATES, Role.TARGETS
+    mechanisms = over(*actions)
+    bound = selves @ reading.edges(to_gene & ~reading.has_role(*actions))
+    is_class = ~(reading.to_gene | reading.to_disorder | reading.has_role(Role.INTERACTION))
+    # A class may be typed as a drug, so only the reference set's drugs are surely none.
+    is_no_drug = 1 - reading.select(known.drugs.tolist()).sum(axis=0)
+    side_effects, contraindications = (
+        ordered(selves @ reading.edges(reading.has_role(role)))
+        for role in (Role.SIDE_EFFECT, Role.CONTRAINDICATION)
+    )
+    return reading, DrugDescription(
+        classes=scaled(selves @ reading.edges(is_class & reading.usable), columns=is_no_drug),
+        inhibits=over(Role.INHIBITS),
+        activates=over(Role.ACTIVATES),
+        targets=ordered(0.7 * mechanisms + 0.3 * bound),
+        mechanisms=mechanisms,
+        side_effects=side_effects,
+        contraindications=contraindications,
+    )

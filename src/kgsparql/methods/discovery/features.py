@@ -1,0 +1,170 @@
+"""The ways in which evidence leads from a disease to a drug, and the rows that the model sees."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kgsparql.methods.discovery.sides import Diseases, Drugs, shares
+from kgsparql.methods.matrices import Floats, Matrix, dense
+from kgsparql.methods.routes import Kind, Route, Sums
+
+# The sum at which each mechanism starts to count, and its weight in the plain `mechanism`.
+_MECHANISMS = {
+    "same gene": (0.02, 1.0),
+    "causal gene": (0.05, 0.0),
+    "interactor": (0.003, 2.0),
+    "second interactor": (0.002, 1.0),
+    "process": (0.0005, 5.0),
+    "shared concept": (0.02, 0.2),
+}
+_PRECEDENT_UNIT = 0.001
+# The plain weights of evidence that the columns `precedent` and `mechanism` show as a half.
+_HALF_PRECEDENT, _HALF_MECHANISM = 0.03, 0.1
+_CLOSEST_POWER = 6
+# From here on, `basis` names a likeness of diseases, a weight of similar drugs, or of paths.
+CLOSE, _MANY, _NEAR, _NEAR_GENE = 0.2, 0.01, 0.3, 0.02
+# A drug with no pair at all is rare in training, so it counts as one with a single pair.
+_LEAST_RECORD = {"record tried": 1.0, "record weighted": 0.3}
+
+
+def routes(drugs: Drugs, diseases: Diseases, totals: Mapping[str, Matrix]) -> dict[str, Route]:
+    """Every route, by name. ``totals`` are those of the cases."""
+    return (
+        _precedents(drugs, diseases)
+        | _mechanisms(drugs, diseases)
+        | _records(drugs, diseases, totals)
+    )
+
+
+def _precedents(drugs: Drugs, diseases: Diseases) -> dict[str, Route]:
+    pairs, nearby = diseases.cases.precedents, diseases.nearby
+    broad = shares(diseases.overall, 1.5, 0.1)
+    found = {
+        "nearby": (nearby, pairs["tried"], drugs.own),
+        "broad": (broad, pairs["tried"], drugs.own),
+        # A high power makes the sum all but its largest term.
+        "closest": (diseases.overall.power(_CLOSEST_POWER), diseases.cases.tried, drugs.own),
+        "approved nearby": (nearby, pairs["approved"], drugs.own),
+        "terminated nearby": (broad, pairs["terminated"], drugs.own),
+        "terminated nearby of similar": (broad, pairs["terminated"], drugs.similar["both"]),
+        "approved nearby of similar": (nearby, pairs["approved"], drugs.similar["both"]),
+    }
+    for view, likeness in diseases.likeness.items():
+        found[f"by {view}"] = shares(likeness, 2, 0.27), pairs["tried"], drugs.own
+    for view, similar in drugs.similar.items():
+        found[f"similar by {view}"] = nearby, pairs["tried"], similar
+    return {name: Route(Kind.PRECEDENT, *parts) for name, parts in found.items()}
+
+
+def _mechanisms(drugs: Drugs, diseases: Diseases) -> dict[str, Route]:
+    """A piece is one of the drug's targets, with all the paths from it to the disease's genes."""
+    targets = drugs.approach.targets
+    reach = drugs.approach.reach(diseases.genes)
+    found = {
+        "same gene": (diseases.genes[:, targets], drugs.targets),
+        "causal gene": (diseases.causal[:, targets], drugs.mechanisms),
+        "interactor": (reach.interactor, drugs.targets),
+        "second interactor": (reach.second_interactor, drugs.targets),
+        "process": (reach.process, drugs.targets),
+        "shared concept": (diseases.sites[:, targets], drugs.classes),
+    }
+    each = sparse.eye_array(len(targets), format="csr")
+    return {name: Route(Kind.PATH, dense(of), each, to) for name, (of, to) in found.items()}
+
+
+def plain_paths(found: Mapping[str, Route]) -> Route:
+    """One route whose terms are the plain weights of each drug's paths."""
+    reach = sum(share * found[name].diseases for name, (_, share) in _MECHANISMS.items())
+    by_target, by_class = found["same gene"], found["shared concept"]
+    return Route(Kind.PATH, reach, by_target.pieces, by_target.drugs + by_class.drugs)
+
+
+def _records(drugs: Drugs, diseases: Diseases, totals: Mapping[str, Matrix]) -> dict[str, Route]:
+    weights = diseases.records()
+    found = {f"record {name}": (pairs, drugs.own) for name, pairs in totals.items()}
+    for name in ("weighted", "approved", "terminated"):
+        found[f"record {name} of similar"] = totals[name], drugs.similar["both"]
+    return {name: Route(Kind.HISTORY, weights, *parts) for name, parts in found.items()}
+
+
+@dataclass(frozen=True)
+class Pairs(Sums):
+    """The sums of some pairs, as this method reads them."""
+
+    def features(self) -> Floats:
+        """A row per pair, on a scale of logarithms."""
+        traits = np.concatenate([self.disease_traits, self.drug_traits])
+        rows = np.empty((len(self.sums) + len(traits), traits.shape[1]))
+        for row, (name, values) in zip(rows, self.sums.items(), strict=False):
+            if name == "closest":
+                row[:] = 5 * self.closest()
+            elif name.startswith("record"):
+                np.log1p(values.clip(min=_LEAST_RECORD.get(name, 0)), out=row)
+            else:
+                np.log1p(values / _MECHANISMS.get(name, [_PRECEDENT_UNIT])[0], out=row)
+        rows[len(self.sums) :] = traits
+        return rows.T
+
+    def directions(self) -> Floats:
+        """For each feature, 1 if more of it may only raise the score, -1 if only lower it, or 0.
+
+        A free model learns from noise that some evidence counts against a drug, which nobody
+        could defend.
+        """
+        signs = [
+            0 if name.startswith("record") else -1 if name in _AGAINST else 1 for name in self.sums
+        ]
+        return np.pad(np.array(signs, float), (0, len(self.disease_traits) + len(self.drug_traits)))
+
+    def plain_weights(self) -> Floats:
+        """The weights of a rule of thumb, which a small reference set can't move far from."""
+        weights = [_RULE_OF_THUMB.get(name, 0.0) for name in self.sums]
+        return np.pad(weights, (0, len(self.disease_traits) + len(self.drug_traits)))
+
+    def closest(self) -> Floats:
+        """About the likeness of the nearest disease in which the drug was tried."""
+        return np.asarray(self.sums["closest"] ** (1 / _CLOSEST_POWER))
+
+    def precedent(self) -> Floats:
+        """The plain weight of the precedents, from 0 to 1."""
+        weight = self.sums["nearby"] + 0.5 * self.sums["similar by both"]
+        return np.asarray(weight / (weight + _HALF_PRECEDENT))
+
+    def mechanism(self) -> Floats:
+        """The plain weight of the paths, from 0 to 1. No known pair has any part in it."""
+        weight = sum(share * self.sums[name] for name, (_, share) in _MECHANISMS.items())
+        return np.asarray(weight / (weight + _HALF_MECHANISM))
+
+    def basis(self) -> NDArray[np.object_]:
+        """The closest precedent and the closest mechanism of each pair, in words."""
+        sums = self.sums
+        precedent = np.select([self.closest() >= CLOSE, sums["similar by both"] >= _MANY], [1, 2])
+        is_near = self.mechanism() >= _NEAR
+        mechanism = np.select([is_near & (sums["same gene"] >= _NEAR_GENE), is_near], [1, 2])
+        return _BASES[precedent, mechanism]
+
+
+_BASES = np.array(
+    [
+        [
+            "; ".join(filter(None, [precedent, mechanism])) or "distant evidence only"
+            for mechanism in ("", "targets a disease gene", "target near a disease gene")
+        ]
+        for precedent in ("", "tried for a similar disease", "like a drug for a similar disease")
+    ],
+    dtype=object,
+)
+_AGAINST = ("similar by opposite", "terminated nearby", "terminated nearby of similar")
+_RULE_OF_THUMB = {
+    "nearby": 0.3,
+    "broad": 0.2,
+    "similar by both": 0.2,
+    "same gene": 0.3,
+    "interactor": 0.1,
+    "second interactor": 0.05,
+    "process": 0.1,
+    "shared concept": 0.1,
+}

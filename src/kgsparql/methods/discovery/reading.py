@@ -1,0 +1,111 @@
+"""Sorts the edges of a subgraph by what they say, as matrices with a column per concept."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kgsparql.concepts.kinds import kind_of
+from kgsparql.concepts.semantic_types import group_of
+from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods, Role
+from kgsparql.methods.matrices import Indices, Matrix, indicator, scaled, selection
+
+Mask = NDArray[np.bool_]
+
+ADVERSE = (Role.SIDE_EFFECT, Role.CONTRAINDICATION)
+GENE_ROLES = (Role.CAUSAL_GENE, Role.LISTED_GENE)
+_group_of = cache(group_of)
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """The concepts that a model has columns for, and its drugs and diseases among them."""
+
+    concepts: "pd.Index[str]"
+    drugs: "pd.Index[str]"
+    diseases: "pd.Index[str]"
+
+    def extended(self, others: Iterable[str]) -> "Known":
+        """With more columns, after the present ones and in alphabetical order."""
+        asked = index(set(others))
+        new = asked[self.concepts.get_indexer(asked) < 0].sort_values()
+        return replace(self, concepts=self.concepts.append(new)) if len(new) else self
+
+
+def index(texts: Iterable[str]) -> "pd.Index[str]":
+    """An index that keeps Python's own strings, which are the quickest to look up."""
+    return pd.Index(list(texts), dtype=object)
+
+
+class Reading:
+    """The edges and the hierarchy of a subgraph, in the columns of ``known``.
+
+    The masks have an entry per edge. ``usable`` leaves out what can never support a drug: an edge
+    that is negated or adverse, one to a blocked concept, and one that restates an answer.
+    """
+
+    def __init__(self, subgraph: Neighbourhoods, known: Known, others: Iterable[str]) -> None:
+        self.subgraph = subgraph
+        ends, neighbours = (subgraph.edges[end].cat for end in ("concept", "neighbour"))
+        hierarchies = subgraph.parents, subgraph.children
+        placed = (chain(levels, *levels.values()) for levels in hierarchies)
+        self.known = known.extended(chain(others, ends.categories, neighbours.categories, *placed))
+        self.width = len(self.known.concepts)
+        self._from = self.columns(ends.categories)[ends.codes]
+        self._to = self.columns(neighbours.categories)[neighbours.codes]
+        self.open = np.ones(self.width)
+        blocked = self.columns(subgraph.blocked)
+        self.open[blocked[blocked >= 0]] = 0
+
+        kinds = self._kinds(neighbours.categories)[neighbours.codes]
+        self.to_drug, self.to_disease = kinds == 1, kinds == 2
+        self.to_disorder = self.to_disease | (kinds == 3)
+        self.to_gene = (kinds == 4) | (self.has_role(*GENE_ROLES) & (kinds == 0))
+        self.outgoing: Mask = subgraph.edges["outgoing"].to_numpy(dtype=bool)
+        self.usable = ~self.has_role(*ANSWER_ROLES, *ADVERSE, Role.NEGATED)
+        self.usable &= self.open[self._to] > 0
+
+    def _kinds(self, concepts: "pd.Index[str]") -> NDArray[np.int8]:
+        codes = {"drug": 1, "disease": 2, "gene": 4}
+
+        def code(iri: str) -> int:
+            types = self.subgraph.types.get(iri, ())
+            return codes.get(kind_of(iri, types) or "", 3 * (_group_of(types) == "Disorders"))
+
+        kinds = np.array([code(iri) for iri in concepts], dtype=np.int8)
+        # The reference set tells drugs and diseases apart in a graph that has no types.
+        kinds[self.known.drugs.get_indexer(concepts) >= 0] = 1
+        kinds[(self.known.diseases.get_indexer(concepts) >= 0) & (kinds != 3)] = 2
+        return kinds
+
+    def columns(self, concepts: Iterable[str]) -> Indices:
+        """The column of each concept, or -1."""
+        return self.known.concepts.get_indexer(index(concepts))
+
+    def select(self, concepts: Sequence[str]) -> Matrix:
+        """A row per concept, with a 1 in its own column."""
+        return selection(self.known.concepts, concepts)
+
+    def has_role(self, *roles: Role) -> Mask:
+        """Which edges have a predicate in one of these roles."""
+        predicates = self.subgraph.edges["predicate"].cat
+        fits = [self.subgraph.roles.get(name) in roles for name in predicates.categories]
+        return np.array(fits, dtype=bool)[predicates.codes]
+
+    def edges(self, mask: Mask) -> Matrix:
+        """A row per concept, with a 1 for each neighbour over one of these edges."""
+        return indicator(self._from[mask], self._to[mask], (self.width, self.width))
+
+    def levels(self, hierarchy: Mapping[str, Sequence[str]]) -> Matrix:
+        """The same for one step up or down the hierarchy."""
+        rows = np.repeat(self.columns(hierarchy), [len(step) for step in hierarchy.values()])
+        steps = indicator(rows, self.columns(chain(*hierarchy.values())), (self.width,) * 2)
+        return scaled(steps, columns=self.open)
+
+    def kept(self, mask: Mask) -> Neighbourhoods:
+        """The subgraph with only these edges, for evidence to cite."""
+        return replace(self.subgraph, edges=self.subgraph.edges[mask], background=None)

@@ -1,0 +1,190 @@
+"""Fits the ensemble. Each member leaves out a fold of disease families, and is tried on it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.methods.discovery.calibration import HeldOut, signals
+from kgsparql.methods.discovery.cases import DISEASE_TERMS, DRUG_TERMS, Cases, disease_views
+from kgsparql.methods.discovery.descriptions import read_diseases, read_drugs
+from kgsparql.methods.discovery.features import Pairs, routes
+from kgsparql.methods.discovery.network import Network, network_concepts
+from kgsparql.methods.discovery.neural import Examples, Perceptron
+from kgsparql.methods.discovery.reading import Known, index
+from kgsparql.methods.discovery.sides import Diseases, Drugs, chunks
+from kgsparql.methods.families import families, relatives
+from kgsparql.methods.matrices import Floats, Indices, Matrix, indicator, row_sums, selection
+from kgsparql.methods.scorer import State
+from kgsparql.methods.similarity import Similarity
+
+FOLDS = 5
+# A disease is shown as it is, without its relatives' pairs, or as nothing but a list of genes.
+SCENES = ("as it is", "no relatives", "genes alone")
+# The most diseases of each scene that a member learns from, and that it is tried on.
+_LEARNT_FROM, _TRIED_ON = (1000, 1000, 400), (70, 90, 30)
+# How many untried drugs are drawn for a disease: evenly, and by how plausible they are.
+_EVEN_DRAWS, _HARD_DRAWS = 25, 25
+_MOST_PAIRS = 30
+# The weight of a pair that was only tried, and of all untried drugs, where an approval has 1.
+_TRIED_WEIGHT, _UNTRIED_WEIGHT = 0.5, 10
+_DRAWN_AT_ONCE = 600_000
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """Two models: of a pair being tried at all, and of an approval against a terminated trial.
+
+    A reference set that lacks one of those two statuses gives no ``outcome``.
+    """
+
+    tried: Perceptron
+    outcome: Perceptron | None
+
+    def state(self) -> State:
+        """The weights."""
+        return {"tried": self.tried.state(), "outcome": self.outcome and self.outcome.state()}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """The inverse of :meth:`state`."""
+        outcome = None if state["outcome"] is None else Perceptron.from_state(state["outcome"])
+        return cls(Perceptron.from_state(state["tried"]), outcome)
+
+
+class Lessons:
+    """The reference set, with each of its diseases described as if it were unseen."""
+
+    def __init__(self, subgraph: Neighbourhoods, pairs: pd.DataFrame) -> None:
+        drugs, diseases = (sorted(set(pairs[end])) for end in ("drug", "disease"))
+        known = Known(index(()), index(drugs), index(diseases))
+        known = known.extended([*drugs, *network_concepts(subgraph.background)])
+        reading, of_diseases = read_diseases(subgraph, known, diseases)
+        known = reading.known
+        of_drugs = read_drugs(subgraph, known, drugs)[1]
+        network = Network(subgraph.background, known.concepts, reading.open)
+
+        def having(rows: pd.DataFrame) -> Matrix:
+            places = (
+                getattr(known, f"{end}s").get_indexer(rows[end]) for end in ("disease", "drug")
+            )
+            return indicator(*places, (len(diseases), len(drugs)))
+
+        is_inherited = (row_sums(of_diseases.causal) > 0) | (row_sums(of_diseases.phenotypes) > 3)
+        self.cases = cases = Cases(
+            known=known,
+            names=[" ".join(sorted(subgraph.words(disease))) for disease in diseases],
+            tried=having(pairs),
+            approved=having(pairs[pairs["status"] == "Approved"]),
+            terminated=having(pairs[pairs["status"] == "Terminated"]),
+            folds=_folds(diseases, subgraph),
+            kinds=np.array([is_inherited, of_diseases.is_cancer], dtype=float),
+            similar_diseases=Similarity(disease_views(of_diseases, network), DISEASE_TERMS),
+            similar_drugs=Similarity(of_drugs.views, DRUG_TERMS),
+        )
+        self._drugs = Drugs.of(cases, network, of_drugs, selection(known.drugs, drugs))
+        own = selection(known.diseases, diseases)
+        whole = Diseases.of(cases, network, of_diseases, own)
+        listed = Diseases.of(cases, network, of_diseases.genes_alone(), own)
+        kin = Matrix(relatives(diseases, subgraph), dtype=float)
+        everyone, with_genes = np.arange(len(diseases)), np.flatnonzero(row_sums(of_diseases.genes))
+        self._scenes = [(whole, own, everyone), (whole, kin, everyone), (listed, kin, with_genes)]
+
+    def _shown(
+        self, fold: int, *, held_out: bool, random: np.random.Generator, pairs: int
+    ) -> Iterator[tuple[int, Indices, Diseases]]:
+        """A sample of the diseases outside a fold, without its pairs; or else of those inside."""
+        limits = _TRIED_ON if held_out else _LEARNT_FROM
+        for scene, (diseases, hidden, rows) in enumerate(self._scenes):
+            rows = random.permutation(rows[(self.cases.folds[rows] == fold) == held_out])
+            rows = rows[: limits[scene]]
+            for chunk in chunks(len(rows), len(self.cases.known.drugs), pairs):
+                some = diseases.take(rows[chunk])
+                yield (
+                    scene,
+                    rows[chunk],
+                    some.hiding(hidden[rows[chunk]], None if held_out else fold),
+                )
+
+    def member(self, fold: int, random: np.random.Generator) -> Member:
+        """Learn from all but a fold. Its pairs are neither examples nor precedents."""
+        cases, totals = self.cases, self.cases.totals(fold)
+        nobody = self._scenes[0][0].take(np.zeros(0, dtype=np.intp))
+        layout = Pairs.of(routes(self._drugs, nobody, totals), self._drugs, nobody)
+        features = [layout.features().astype(np.float32)]
+        facts = [np.zeros((5, 0))]
+        for scene, rows, diseases in self._shown(
+            fold, held_out=False, random=random, pairs=_DRAWN_AT_ONCE
+        ):
+            found = routes(self._drugs, diseases, totals)
+            tried, approved, terminated = (
+                pairs[rows].toarray() > 0
+                for pairs in (cases.tried, cases.approved, cases.terminated)
+            )
+            plausible = found["broad"].sums() + 0.1 * found["same gene"].sums()
+            weight = _drawn(tried, approved, plausible, random)
+            # Outcomes count most where a disease has both, since the question is which of its drugs.
+            decided = (approved | terminated) * (SCENES[scene] != "genes alone")
+            decided = decided / np.sqrt(decided.sum(axis=1, keepdims=True).clip(min=1))
+            places = np.flatnonzero(weight + decided)
+            features.append(Pairs.at(found, self._drugs, diseases, places).features().astype("f4"))
+            whose = np.broadcast_to(rows[:, None], tried.shape)
+            facts.append(
+                np.array([m.flat[places] for m in (whose, tried, weight, approved, decided)])
+            )
+        values, (whose, *labelled) = np.concatenate(features), np.concatenate(facts, axis=1)
+
+        def examples(labels: Floats, weights: Floats) -> Examples:
+            used = weights > 0
+            return Examples(values[used], labels[used] > 0, weights[used], len(set(whose[used])))
+
+        plain = layout.plain_weights()
+        tried_model = Perceptron.fit(examples(*labelled[:2]), layout.directions(), plain, random)
+        if not (cases.approved.nnz and cases.terminated.nnz):
+            return Member(tried_model, None)
+        outcome = Perceptron.fit(examples(*labelled[2:]), 0 * plain, 0 * plain, random)
+        return Member(tried_model, outcome)
+
+    def trials(self, fold: int, member: Member, random: np.random.Generator) -> Iterator[HeldOut]:
+        """The member's log odds for every drug, for a sample of the diseases that it left out."""
+        totals = self.cases.totals(None)
+        for scene, rows, diseases in self._shown(fold, held_out=True, random=random, pairs=50_000):
+            pairs = Pairs.of(routes(self._drugs, diseases, totals), self._drugs, diseases)
+            log_odds = member.tried.log_odds(pairs.features()).reshape(len(rows), -1)
+            tried = self.cases.tried[rows].toarray() > 0
+            is_bare = np.full(len(rows), SCENES[scene] == "no relatives")
+            yield HeldOut(rows, is_bare, log_odds, tried, diseases.traits.T, signals(diseases))
+
+
+def _drawn(
+    tried: NDArray[np.bool_],
+    approved: NDArray[np.bool_],
+    plausible: Floats,
+    random: np.random.Generator,
+) -> Floats:
+    """The weight of each pair that is drawn as an example, and 0 for the others.
+
+    Each disease counts about equally, so that those with hundreds of trials don't drown the rest.
+    """
+    drugs, counts = tried.shape[1], tried.sum(axis=1, keepdims=True)
+    hard = np.sqrt(plausible) + 1e-9
+    chance = (_EVEN_DRAWS / drugs + _HARD_DRAWS * hard / hard.sum(1, keepdims=True)).clip(max=1)
+    chance = np.where(tried, (_MOST_PAIRS / counts).clip(max=1), chance)
+    weight = np.where(approved, 1, _TRIED_WEIGHT) * tried / counts
+    weight = np.where(tried, weight, _UNTRIED_WEIGHT / drugs * weight.sum(axis=1, keepdims=True))
+    return np.asarray(weight / chance * (random.random(chance.shape) < chance))
+
+
+def _folds(diseases: Sequence[str], subgraph: Neighbourhoods) -> Indices:
+    """Whole families, the largest first, each to the fold that is smallest so far."""
+    family = families(diseases, subgraph)
+    sizes, fold_of = np.zeros(FOLDS), {}
+    for name, size in sorted(Counter(family.values()).items(), key=lambda f: (-f[1], f[0])):
+        fold_of[name] = fold = int(sizes.argmin())
+        sizes[fold] += size
+    return np.array([fold_of[family[disease]] for disease in diseases], dtype=np.intp)
