@@ -24,8 +24,8 @@ def trials(scorer, subgraph, best, disease, random):
     pairs = Pairs.of(found, *sides)
 
     def without(pieces):
-        terms = {name: t.sum(keepdims=True) for name, t in terms(found, pieces).items()}
-        left = pairs.take(pieces["drug"].to_numpy()[:1]).less(terms)
+        taken = {name: t.sum(keepdims=True) for name, t in terms(found, pieces).items()}
+        left = pairs.take(pieces["drug"].to_numpy()[:1]).less(taken)
         return np.nan_to_num(scorer.score_pairs(left)[0])
 
     for _, pieces in evidence.weigh(found, pairs, scorer.score_pairs, LISTED).groupby("drug"):

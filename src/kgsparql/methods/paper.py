@@ -31,8 +31,6 @@ class PaperScorer:
     # As published, a treatment edge is a path like any other.
     needs: ClassVar[Needs] = Needs(types=True, answers=True)
     statuses: ClassVar[tuple[str, ...]] = ("Approved", "Terminated")
-    ancestor_depth: ClassVar[int] = 0
-    uses_types: ClassVar[bool] = True
     self_evaluating: ClassVar[bool] = False
     meanings: ClassVar[Mapping[str, str]] = {
         "score": "How far the concepts between drug and disease resemble those of approved pairs "

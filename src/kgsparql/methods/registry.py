@@ -8,12 +8,12 @@ from kgsparql.errors import UsageError
 if TYPE_CHECKING:
     from kgsparql.methods.scorer import Scorer
 
-DEFAULT = "precedent"
+DEFAULT = "discovery"
 PAPER = "paper"
 # Given by name, so that the command line can list them without importing them.
 METHODS = {
-    "discovery": "kgsparql.methods.discovery:DiscoveryScorer",
-    DEFAULT: "kgsparql.methods.precedent:PrecedentScorer",
+    DEFAULT: "kgsparql.methods.discovery:DiscoveryScorer",
+    "precedent": "kgsparql.methods.precedent:PrecedentScorer",
     PAPER: "kgsparql.methods.paper:PaperScorer",
 }
 

@@ -136,7 +136,7 @@ def hit_rates(scores: Floats, tried: NDArray[np.bool_]) -> Floats:
 
 
 def _fit_chance(held: HeldOut, random: np.random.Generator) -> Floats:
-    """Platt's scaling, with a shift for each trait of the disease. It changes no order in a list."""
+    """Platt's scaling, shifted by the disease's traits. It changes no order within a list."""
     from sklearn.linear_model import LogisticRegression
 
     odds = np.exp(held.log_odds - held.log_odds.max(axis=1, keepdims=True))

@@ -128,7 +128,7 @@ class Lessons:
             )
             plausible = found["broad"].sums() + 0.1 * found["same gene"].sums()
             weight = _drawn(tried, approved, plausible, random)
-            # Outcomes count most where a disease has both, since the question is which of its drugs.
+            # A list of genes has no outcomes to learn from that its disease doesn't have.
             decided = (approved | terminated) * (SCENES[scene] != "genes alone")
             decided = decided / np.sqrt(decided.sum(axis=1, keepdims=True).clip(min=1))
             places = np.flatnonzero(weight + decided)

@@ -34,8 +34,6 @@ class PrecedentScorer:
     method: ClassVar[str] = "precedent"
     needs: ClassVar[Needs] = Needs(ancestors=ANCESTOR_DEPTH)
     statuses: ClassVar[tuple[str, ...]] = ("Approved", "Terminated")
-    ancestor_depth: ClassVar[int] = ANCESTOR_DEPTH
-    uses_types: ClassVar[bool] = False
     self_evaluating: ClassVar[bool] = False
     meanings: ClassVar[Mapping[str, str]] = {
         "score": "Relevance and outcome in one figure from 0 to 1. It orders the drugs for one "
