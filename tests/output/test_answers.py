@@ -89,6 +89,7 @@ def test_rows_keep_text_as_text(odd, syntax):
 
 
 @pytest.mark.parametrize("syntax", ["ttl", "jsonld"])
+@pytest.mark.slow
 def test_triples_keep_text_as_text(odd, syntax):
     query, graph = odd
     query.write_text("CONSTRUCT WHERE { ?s <urn:label> ?o }")
@@ -123,6 +124,7 @@ def test_a_deeply_nested_query_is_refused(files):
     assert "nests too deeply" in cli("query", query, "--graph", graph, status=1).stderr
 
 
+@pytest.mark.slow
 def test_deeply_nested_turtle_is_refused(tmp_path):
     file = tmp_path / "deep.ttl"
     depth = 200_000
@@ -132,6 +134,7 @@ def test_deeply_nested_turtle_is_refused(tmp_path):
     assert "too deeply" in cli("validate", file, status=1).stderr
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_query_and_its_worker(files):
     query, graph = files
     numbers = " ".join(map(str, range(1000)))

@@ -1,0 +1,98 @@
+"""TRAPI, checked against the Translator's own object model."""
+
+from importlib.util import find_spec
+
+import pytest
+
+from tests.support import require
+
+pytestmark = pytest.mark.slow
+ADPKD = "UMLS:C0085413"
+
+
+def query(drug=None, disease=None, **edge):
+    nodes = {
+        "sn": {"categories": ["biolink:ChemicalEntity"], **(drug or {})},
+        "on": {"categories": ["biolink:Disease"], **(disease or {})},
+    }
+    asked = {"subject": "sn", "object": "on", "predicates": ["biolink:treats"]}
+    edges = {"t": {**asked, "knowledge_type": "inferred", **edge}}
+    return {"message": {"query_graph": {"nodes": nodes, "edges": edges}}}
+
+
+def ask(server, body, status=200, top=3):
+    reply = server.client.post("/trapi/query", params={"top": top}, json=body)
+    assert reply.status_code == status, reply.text
+    return reply.json()
+
+
+def scores(response, key="sn"):
+    results = response["message"]["results"]
+    return [(r["node_bindings"][key]["ids"][0], r["analyses"][0]["score"]) for r in results]
+
+
+def ranked(server, end, **asked):
+    return [(row[end], row["score"]) for row in server.get("/api/rank", **asked).json()["ranking"]]
+
+
+def test_what_treats_a_disease(server):
+    response = ask(
+        server, query(disease={"ids": ["umls:C0085413"]}) | {"parameters": {"timeout": 9}}
+    )
+    assert scores(response) == ranked(server, "drug", disease=ADPKD, top=3)
+    assert response["parameters"] == {"timeout": 9}
+    message = response["message"]
+    edges = message["knowledge_graph"]["edges"]
+    for result in message["results"]:
+        edge = edges[result["analyses"][0]["edge_bindings"]["t"]["ids"][0]]
+        assert (edge["object"], edge["knowledge_level"]) == ("umls:C0085413", "prediction")
+        attributes = {each["attribute_type_id"]: each["value"] for each in edge["attributes"]}
+        graphs = [message["auxiliary_graphs"][key] for key in attributes["biolink:support_graphs"]]
+        ends = {edges[k][end] for g in graphs for k in g["edges"] for end in ("subject", "object")}
+        assert {edge["subject"], edge["object"]} <= ends <= set(message["knowledge_graph"]["nodes"])
+
+
+def test_the_drug_or_both_ends_may_be_given(server):
+    drug = {"ids": ["DRUGBANK:DB06212"]}
+    for_drug = ask(server, query(drug), top=2)
+    assert scores(for_drug, "on") == ranked(server, "disease", drug="tolvaptan", top=2)
+    backward = {"subject": "on", "object": "sn", "predicates": ["biolink:treated_by"]}
+    pair = ask(server, query(drug, {"ids": [ADPKD]}, **backward))
+    assert scores(pair) == ranked(server, "drug", disease=ADPKD, candidates="tolvaptan")
+
+
+def test_an_unknown_identifier_is_logged_and_the_others_are_answered(server):
+    response = ask(server, query(disease={"ids": ["MONDO:9999999", ADPKD]}), top=1)
+    assert [disease for disease, _ in scores(response, "on")] == [ADPKD]
+    assert "MONDO:9999999" in response["logs"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("drug", "edge", "status"),
+    [
+        ({}, {"knowledge_type": "lookup"}, "QueryNotTraversable"),
+        ({}, {"predicates": ["biolink:causes"]}, "QueryNotTraversable"),
+        ({}, {"subject": "on"}, "QueryNotTraversable"),
+        ({"categories": ["biolink:Gene"]}, {}, "QueryNotTraversable"),
+        (
+            {},
+            {"constraints": {"agent_type": {"values": ["manual_agent"]}}},
+            "UnsupportedConstraint",
+        ),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(server, drug, edge, status):
+    assert ask(server, query(drug, {"ids": [ADPKD]}, **edge), 400)["status"] == status
+
+
+def test_replies_are_valid_trapi(server):
+    require(find_spec("translator_tom"), "needs translator_tom")
+    from translator_tom import MetaKnowledgeGraph, Response
+    from translator_tom.validation import semantic_validate
+
+    old_style = query({"ids": None, "constraints": []}, {"ids": [ADPKD]}, qualifier_constraints=[])
+    bodies = (old_style, query({"ids": ["DRUGBANK:DB00331"]}), query(disease={"ids": ["MONDO:1"]}))
+    replies = [Response.model_validate(ask(server, body, top=20)) for body in bodies]
+    meta = MetaKnowledgeGraph.model_validate(server.get("/trapi/meta_knowledge_graph").json())
+    for reply in (*replies, meta):
+        assert semantic_validate(reply)[1] == []
