@@ -27,11 +27,12 @@ from .methods.model import Model
 from .methods.model_file import load_model, save_model
 from .output import export_run, to_rdf, validate, write, write_back
 from .output.answers import query
+from .output.report import notebook_html
 from .ranking.feature_table import features
 from .ranking.ranker import Ranker, explain, rank, screen
 from .ranking.request import Filters, Options, Request
 from .ranking.results import Ranking
-from .ranking.search import search
+from .ranking.search import complete, search
 from .ranking.training import Settings, train, train_features
 from .sources import fetch, list_sources, load, remove_sources
 from .sources.opening import open_endpoint, open_example, open_graph, open_members, open_store
@@ -65,6 +66,7 @@ __all__ = [
     "UnknownConceptsError",
     "UsageError",
     "WrongKindError",
+    "complete",
     "delete_run",
     "evaluate",
     "evaluate_features",
@@ -79,6 +81,7 @@ __all__ = [
     "list_sources",
     "load",
     "load_model",
+    "notebook_html",
     "open_endpoint",
     "open_example",
     "open_graph",

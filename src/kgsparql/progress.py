@@ -40,7 +40,7 @@ class _Bar(_Tqdm):
         self._done += n or 0
         if self._watcher is not None:
             self._watcher(self._description, self._done, self.total)
-        return super().update(n)
+        return super().update(n or 0)
 
 
 def bar(description: str, total: int | None, unit: str) -> "tqdm[NoReturn]":

@@ -61,7 +61,7 @@ class Known:
         # A graph's treatment edges are no approvals, even where training took them for such.
         if model.training.from_graph_edges:
             self.approved_drugs = frozenset()
-            self._rows = self._rows.assign(status=STATED_TREATMENT)
+            self._rows = self._rows.replace({"status": {APPROVED: STATED_TREATMENT}})
         columns = (self._rows[name].tolist() for name in ("drug", "disease", "status"))
         for drug, disease, status in zip(*columns, strict=True):
             self._statuses.setdefault(disease, {})[drug] = status

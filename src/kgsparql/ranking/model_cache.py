@@ -98,8 +98,9 @@ def recall(inputs: object, graph_state: str) -> TrainedModel | None:
         }
         located = Located({end: list(found) for end, found in rows.items()}, resolutions)
         training, model = Training(**entry["training"]), _load(entry["checksum"])
-        return model and TrainedModel(
-            **vars(model) | {"training": training}, graph_state=graph_state, located=located
-        )
+        if model is None:
+            return None
+        model = replace(model, training=training)
+        return TrainedModel(**vars(model), graph_state=graph_state, located=located)
 
     return _TRAININGS.get(_key(inputs), read)

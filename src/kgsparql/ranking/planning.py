@@ -22,6 +22,8 @@ from kgsparql.ranking.unmapped import Row
 
 # The diseases for a drug are put in order together, so all their rows are in memory at once.
 MAX_PAIRS_BY_DRUG = 3_000_000
+# Up to this many diseases, each that no drug can reach is told why.
+_DIAGNOSED = 10
 _NOT_COMPARED = "The graph has no network of genes, so the list can't be compared with random ones."
 
 
@@ -159,6 +161,11 @@ def _notes(prepared: Preparation, pool: DrugPool, job: Job) -> list[str]:
     if (background := pool.subgraph.background) and background.absence:
         notes.append(background.absence)
     iris = [disease.iri for disease in job.diseases]
+    for disease in job.diseases if background and len(iris) <= _DIAGNOSED else ():
+        if why := prepared.graph.disconnection(
+            pool.subgraph, pool.drugs, disease.iri, job.subgraph
+        ):
+            notes.append(f"{disease.name}: {why}")
     if pool.untyped:
         edges = job.subgraph.edges
         report_untyped(

@@ -1,6 +1,6 @@
 """Rank drugs for diseases, or diseases for drugs, with evidence and provenance."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -56,7 +56,9 @@ class Ranker:
         if model is not None and (reference is not None or settings != training.DEFAULTS):
             raise UsageError("Give either `model=`, or what to train one on.")
         self.graph = graph
-        self._get_model = lambda: model or training.train(graph, reference, settings)
+        self._get_model: Callable[[], Model] = lambda: (
+            model or training.train(graph, reference, settings)
+        )
         self._preparations: Memo[Preparation] = Memo(1)
 
     @property

@@ -46,7 +46,9 @@ def find_reference(
         )
     name = "the graph's treatment edges"
     log.info("No reference set was given, so %s serve as one.", name)
-    return replace(tables.read_reference(treatments.assign(status="Approved")), name=name)
+    if "status" not in treatments:
+        treatments["status"] = "Approved"
+    return replace(tables.read_reference(treatments), name=name)
 
 
 def weightiest(pairs: pd.DataFrame) -> pd.DataFrame:
