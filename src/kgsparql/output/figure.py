@@ -1,115 +1,136 @@
-"""One pair's evidence as a figure for a paper."""
+"""One pair's evidence as a figure for a paper: a row for each path or precedent."""
 
 import textwrap
 import warnings
 from collections.abc import Sequence
+from itertools import accumulate
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch
+from matplotlib.patches import FancyBboxPatch, Patch, PathPatch
 from matplotlib.path import Path
 
 from kgsparql.errors import UsageError
 from kgsparql.files import StrPath, atomic
-from kgsparql.output import plots, wording
-from kgsparql.output.network import COLOURS, Lane, Link, Network, Node, drawn
+from kgsparql.output import plots, sentences, wording
+from kgsparql.output.network import COLOURS, Chain, Link, Network, Node, supports
 from kgsparql.output.tables import records
 from kgsparql.ranking.results import Ranking
 
-# In inches, with y running down the page. Each lane has a left and a right edge.
-_WIDTH, _ROW, _TOP, _LINE = 10.0, 0.56, 0.75, 0.19
-_LANES: dict[Lane, tuple[float, float]] = {
-    "drug": (0.1, 1.3),
-    "near": (2.7, 4.5),
-    "between": (3.7, 6.3),
-    "far": (5.5, 7.3),
-    "disease": (8.7, 9.9),
-}
-_BEND = 0.5
-_INK, _MUTED = "#1e2933", "#58646f"
+# In inches, with y running down the page.
+_WIDTH, _MARGIN, _END, _BEND, _TOP = 10.0, 0.1, 1.15, 0.3, 0.75
+_BOX, _SHORTEST_LINK, _LINE = 1.15, 0.85, 0.125
+# Letters per inch, on the safe side, and the most lines, of a box and of a line's label.
+_BOX_TEXT, _LINK_TEXT = (15, 6), (17, 4)
+_INK, _MUTED, _STROKE, _CAUTION = "#1e2933", "#58646f", "#8c98a1", "#8f3a10"
 _FONTS = ["Helvetica", "Arial", "DejaVu Sans"]
 
 
-def _wrapped(text: str, width: int, lines: int) -> str:
+def _wrapped(text: str, inches: float, letters: float, lines: int) -> str:
+    width = int(inches * letters)
     text = wording.printable(text)[: 2 * width * lines]
     return textwrap.fill(text, width, max_lines=lines, placeholder="…")
 
 
-def _place(links: Sequence[Link]) -> tuple[dict[Node, float], float]:
-    """Each box's height on the page, and where the network ends. A direct link runs on top."""
-    nodes = list(dict.fromkeys(node for link in links for node in (link.left, link.right)))
-    lanes = {lane: [node for node in nodes if node.lane == lane] for lane in _LANES}
-    direct = any((link.left.lane, link.right.lane) == ("drug", "disease") for link in links)
-    between, paired = len(lanes["between"]), max(len(lanes["near"]), len(lanes["far"]))
-    rows = direct + between + paired
-    bands = dict.fromkeys(_LANES, (direct + between, paired))
-    bands |= {"drug": (0, rows), "between": (direct, between), "disease": (0, rows)}
-    heights = {
-        node: _TOP + _ROW * (start + length * (number + 0.5) / len(lanes[lane]))
-        for lane, (start, length) in bands.items()
-        for number, node in enumerate(lanes[lane])
-    }
-    return heights, _TOP + _ROW * rows
+def _height(text: str) -> float:
+    return _LINE * (text.count("\n") + 1)
 
 
-def _draw_link(axes: Axes, link: Link, heights: dict[Node, float], fans_out: bool) -> None:
-    x1, x2 = _LANES[link.left.lane][1], _LANES[link.right.lane][0]
-    y1, y2 = heights[link.left], heights[link.right]
-    # A line has one level stretch, for its label. It bends where it meets other lines.
-    level = y2 if fans_out else y1
-    if (link.left.lane, link.right.lane) == ("drug", "disease"):
-        level = _TOP + _ROW / 2
-    start, end = x1 + _BEND * (level != y1), x2 - _BEND * (level != y2)
-    if not link.edges and link.left.lane == "near":
-        start, end, level = x2, x2, y2
-    out, back = (x1 + start) / 2, (end + x2) / 2
-    points = [(x1, y1), (out, y1), (out, level), (start, level)]
-    points += [(end, level), (back, level), (back, y2), (x2, y2)]
-    curve = [Path.CURVE4] * 3
-    forward = {edge.subject == link.left.iri for edge in link.edges}
-    line = FancyArrowPatch(
-        path=Path(points, [Path.MOVETO, *curve, Path.LINETO, *curve]),
-        arrowstyle="-",
-        color="#ccd3d8" if link.left.hub or link.right.hub else "#8c98a1",
-        linewidth=min(0.9 * link.weight, 5) or 0.9,
-        linestyle="-" if link.edges else (0, (3, 3)),
-    )
-    axes.add_patch(line)
-    if not link.edges:
-        return
-    middle = (start + end) / 2
-    if len(forward) == 1:
-        marker = ">" if True in forward else "<"
-        size = 3.5 + line.get_linewidth()
-        axes.plot(middle, level, marker, color=line.get_edgecolor(), markersize=size)
-    label = _wrapped(link.label, int((end - start) * 19), 2)
-    axes.text(middle, level - 0.06, label, size=6.5, color=_MUTED, ha="center", va="bottom")
+class _Row:
+    """A chain, spread evenly between the drug's box and the disease's."""
+
+    def __init__(self, number: int, chain: Chain, width: float) -> None:
+        self.number, self.chain = number, chain
+        self.start = _MARGIN + _END + _BEND
+        span, boxes = width - 2 * self.start, len(chain.nodes) - 2
+        self.box = _BOX if boxes > 2 else 1.45 * _BOX
+        self.link = (span - boxes * self.box) / (boxes + 1)
+
+    def _texts(self, link: Link) -> list[str]:
+        return [_wrapped(text, self.link, *_LINK_TEXT) for text in (link.label, link.note)]
+
+    @property
+    def height(self) -> float:
+        """Enough for its longest text."""
+        boxes = (_wrapped(node.label, self.box, *_BOX_TEXT) for node in self.chain.nodes[1:-1])
+        labels = (text for link in self.chain.links for text in self._texts(link))
+        return 0.3 + max([*map(_height, boxes), *(2 * _height(text) for text in labels)])
+
+    def draw(self, axes: Axes, y: float, middle: float) -> None:
+        """Draw it at the height ``y``, joined to the two ends at ``middle``."""
+        for place, link in enumerate(self.chain.links):
+            left = self.start + place * (self.link + self.box)
+            right = left + self.link
+            path = [(left, y), (right, y)]
+            codes = [Path.MOVETO, Path.LINETO]
+            if place == 0:
+                bend = left - _BEND / 2
+                path[:0] = [(left - _BEND, middle), (bend, middle), (bend, y)]
+                codes[1:1] = [Path.CURVE4] * 3
+            if place == len(self.chain.links) - 1:
+                bend = right + _BEND / 2
+                path += [(bend, y), (bend, middle), (right + _BEND, middle)]
+                codes += [Path.CURVE4] * 3
+            else:
+                _draw_box(axes, self.chain.nodes[place + 1], right, self.box, y)
+            dashes = (0, (3, 3)) if link.kind == "inferred" else "-"
+            axes.add_patch(PathPatch(Path(path, codes), fill=False, color=_STROKE, ls=dashes))
+            if link.arrow:
+                x, head = (right - 0.04, ">") if link.arrow == "forward" else (left + 0.04, "<")
+                axes.plot(x, y, head, color=_STROKE, markersize=4.5)
+            label, note = self._texts(link)
+            centre = (left + right) / 2
+            axes.text(centre, y - 0.04, label, size=7, color=_INK, ha="center", va="bottom")
+            axes.text(centre, y + 0.05, note, size=6.5, color=_MUTED, ha="center", va="top")
+        disc = {"boxstyle": "circle,pad=.2", "facecolor": "white", "edgecolor": _STROKE}
+        axes.text(
+            self.start - 0.07, y, str(self.number), size=6, ha="center", va="center", bbox=disc
+        )
 
 
-def _draw_node(axes: Axes, node: Node, y: float) -> None:
-    left, right = _LANES[node.lane]
-    end, colour = node.lane in ("drug", "disease"), COLOURS[node.group]
-    letters = int((right - left) * (11.5 if end else 15))
-    label = _wrapped(node.label, letters, 5 if end else 2)
-    caption = _wrapped(node.caption, int(letters * 1.4), 1)
-    height = (0.15 if end else 0.125) * (label.count("\n") + 1) + 0.11 * bool(caption) + 0.13
-    box = FancyBboxPatch(
-        (left, y - height / 2), right - left, height, "round,pad=0,rounding_size=.05"
-    )
+def _draw_box(axes: Axes, node: Node, left: float, width: float, y: float) -> None:
+    label, colour = _wrapped(node.label, width, *_BOX_TEXT), COLOURS[node.group]
+    box = _box(axes, left, width, y, _height(label) + 0.14)
     tint = tuple(0.89 + 0.11 * part for part in to_rgb(colour))
-    box.set(facecolor="white" if node.hub else tint, zorder=3)
-    box.set(edgecolor=(colour, 0.35 if node.hub else 1))
+    box.set(facecolor="white" if node.hub else tint, edgecolor=(colour, 0.35 if node.hub else 1))
+    ink = _MUTED if node.hub else _INK
+    axes.text(left + width / 2, y, label, size=7.5, color=ink, ha="center", va="center", zorder=4)
+
+
+def _draw_end(axes: Axes, name: str, left: float, y: float) -> None:
+    label = _wrapped(name, _END, 12.5, 6)
+    _box(axes, left, _END, y, 1.15 * _height(label) + 0.2).set_color(_INK)
+    text = axes.text(left + _END / 2, y, label, size=8, ha="center", va="center", zorder=4)
+    text.set(color="white", weight="bold")
+
+
+def _box(axes: Axes, left: float, width: float, y: float, height: float) -> FancyBboxPatch:
+    box = FancyBboxPatch((left, y - height / 2), width, height, "round,pad=0,rounding_size=.05")
+    box.set_zorder(3)
     axes.add_patch(box)
-    shift = 0.055 * bool(caption)
-    text = axes.text(*((left + right) / 2, y - shift), label, size=7.5, ha="center", va="center")
-    text.set(color=_MUTED if node.hub else _INK, zorder=4)
-    if end:
-        box.set_color(_INK)
-        text.set(color="white", weight="bold", size=8.5)
-    bottom = ((left + right) / 2, y + height / 2 - 0.1)
-    axes.text(*bottom, caption, size=6, color=_MUTED, ha="center", va="center", zorder=4)
+    return box
+
+
+def _draw_legend(axes: Axes, rows: Sequence[_Row], y: float) -> None:
+    nodes = [node for row in rows for node in row.chain.nodes[1:-1]]
+    groups = dict.fromkeys(node.group for node in nodes)
+    axes.legend(
+        handles=[Patch(color=COLOURS[group], label=group) for group in groups],
+        loc="center left",
+        bbox_to_anchor=(0, y),
+        bbox_transform=axes.transData,
+        ncols=len(COLOURS),
+        fontsize=7.5,
+        handlelength=0.8,
+        frameon=False,
+    )
+    reading = "A label reads along its arrow, and its sources stand under the line."
+    if any(link.kind == "inferred" for row in rows for link in row.chain.links):
+        reading += " A dashed line is a likeness, and no statement of the graph."
+    reading += " Pale boxes are hubs, which say less." * any(node.hub for node in nodes)
+    axes.text(_MARGIN, y + 0.25, reading, size=7.5, color=_MUTED)
 
 
 def _draw(ranking: Ranking) -> Figure:
@@ -120,46 +141,46 @@ def _draw(ranking: Ranking) -> Figure:
         raise UsageError(f"There is no evidence to draw for {row['drug']}: {reason}")
     drug, disease = (ranking.iris[row[end]] for end in ("drug", "disease"))
     network = Network(ranking)
-    lines = (link for piece in drawn(pieces) for link in network.links(drug, disease, piece))
-    links = list({(link.left, link.right): link for link in lines}.values())
-    heights, bottom = _place(links)
-    notes = [wording.remarks(row), wording.caveat(row)]
-    key = [
-        ("Fall", "Evidence, and how far the score falls without it (below zero, it counts against)")
-    ]
-    key += [(wording.figure(p.fall), wording.summary(ranking, drug, p)) for p in pieces]
-    key += [("Note", note) for note in notes if note]
-    height = bottom + 0.95 + _LINE * len(key)
+    # A line reads as support, so what counts against the drug is only listed.
+    chains = {n: network.chain(drug, disease, p) for n, p in enumerate(pieces, 1) if supports(p)}
+    longest = max((len(chain.links) for chain in chains.values()), default=0)
+    width = max(_WIDTH, 2 * (_MARGIN + _END + _BEND) + longest * (_SHORTEST_LINK + _BOX) - _BOX)
+    rows = [_Row(number, chain, width) for number, chain in chains.items()]
+    tops = list(accumulate((one.height for one in rows), initial=_TOP + 0.25 * (len(rows) < 2)))
+    bottom = tops[-1] + 0.25 * (len(rows) < 2)
 
-    figure = Figure(figsize=(_WIDTH, height))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(height, 0))
+    key = [("", "Adds", "Evidence, and what it adds to the score (below zero, it counts against)")]
+    for number, piece in enumerate(pieces, 1):
+        texts = [wording.summary(ranking, drug, piece)]
+        if case := piece.precedent:
+            texts.append(sentences.full_citation(case))
+        key.append((str(number), wording.figure(piece.fall), ". ".join(filter(None, texts))))
+    key += [("", "Note", note) for note in (wording.remarks(row), wording.caveat(row)) if note]
+    key = [(number, fall, _wrapped(text, width - 1.1, 17, 4)) for number, fall, text in key]
+    lines = list(accumulate((_height(text) + 0.07 for *_, text in key), initial=bottom + 0.65))
+
+    figure = Figure(figsize=(width, lines[-1] + _MARGIN))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(lines[-1] + _MARGIN, 0))
     axes.set_axis_off()
-    title = f"{wording.name(ranking, drug)} for {wording.name(ranking, disease)}"
-    axes.text(0.1, 0.28, _wrapped(title, 95, 1), size=12, weight="bold", color=_INK)
-    subtitle = f"Score {wording.figure(row['score'])}. A hypothesis for research."
-    axes.text(0.1, 0.5, subtitle, size=8.5, color=_MUTED)
-    for link in links:
-        _draw_link(axes, link, heights, sum(other.left == link.left for other in links) > 1)
-    for node, y in heights.items():
-        _draw_node(axes, node, y)
+    names = [wording.name(ranking, iri) for iri in (drug, disease)]
+    title = _wrapped(" for ".join(names), width, 10, 1)
+    axes.text(_MARGIN, 0.28, title, size=12, weight="bold", color=_INK)
+    subtitle, colour = f"Score {wording.figure(row['score'])}. A hypothesis for research.", _MUTED
+    if confidence := ranking.confidence.get(row["disease"]):
+        subtitle += f" {sentences.HEADLINES[confidence.level]}."
+        colour = _CAUTION if confidence.level == "weak" else colour
+    axes.text(_MARGIN, 0.5, subtitle, size=8.5, color=colour)
 
-    groups = dict.fromkeys(node.group for node in heights if node.lane not in ("drug", "disease"))
-    axes.legend(
-        handles=[Patch(color=COLOURS[group], label=group) for group in groups],
-        loc=(0.005, 1 - (bottom + 0.4) / height),
-        ncols=len(COLOURS),
-        fontsize=7.5,
-        handlelength=0.8,
-        frameon=False,
-    )
-    reading = "Arrows give the direction of the statements, and thicker lines have more sources."
-    reading += " Dashed lines are precedents." * any(not link.edges for link in links)
-    reading += " Pale boxes are hubs, which say less." * any(node.hub for node in heights)
-    axes.text(0.1, bottom + 0.55, reading, size=7.5, color=_MUTED)
-    for number, (fall, summary) in enumerate(key):
-        y, weight = bottom + 0.9 + _LINE * number, "normal" if number else "bold"
-        axes.text(0.1, y, fall, size=7.5, color=_INK, weight=weight)
-        axes.text(0.75, y, _wrapped(summary, 160, 1), size=7.5, color=_INK, weight=weight)
+    middle = (_TOP + bottom) / 2
+    for one, top in zip(rows, tops, strict=False):
+        one.draw(axes, top + one.height / 2, middle)
+    _draw_end(axes, names[0], _MARGIN, middle)
+    _draw_end(axes, names[1], width - _MARGIN - _END, middle)
+    _draw_legend(axes, rows, bottom + 0.2)
+    for cells, y in zip(key, lines, strict=False):
+        weight = "bold" if cells is key[0] else "normal"
+        for x, cell in zip((_MARGIN, 0.35, 0.95), cells, strict=True):
+            axes.text(x, y, cell, size=7.5, color=_INK, weight=weight, va="top")
     return figure
 
 

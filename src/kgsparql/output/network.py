@@ -1,17 +1,14 @@
-"""Evidence as a network that reads from the drug on the left to the disease on the right."""
+"""Each piece of evidence as a chain of concepts that reads from the drug to the disease."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Literal
 
-from kgsparql.methods.scorer import Edge, Evidence
+from kgsparql.methods.scorer import Edge, Evidence, Precedent
 from kgsparql.output import wording
 from kgsparql.ranking.results import Ranking
-
-# A lone intermediate stands "between"; two in a row stand "near" the drug and "far" from it.
-Lane = Literal["drug", "near", "between", "far", "disease"]
 
 _COLOURS = {
     "Anatomy": "#a8761a",
@@ -31,47 +28,68 @@ _SMALLEST_HUB = 10
 
 @dataclass(frozen=True)
 class Node:
-    """A box. ``group`` is a key of :data:`COLOURS`, and ``caption`` states a known outcome."""
+    """A box. ``group`` is a key of :data:`COLOURS`."""
 
     iri: str
-    lane: Lane
     label: str
     group: str
     hub: bool = False
-    caption: str = ""
 
 
 @dataclass(frozen=True)
 class Link:
-    """A line from left to right. One without edges stands for a precedent."""
+    """The line between two neighbours in a chain.
 
-    left: Node
-    right: Node
-    edges: tuple[Edge, ...]
+    ``note`` names its sources, or says what makes the two alike. A line of the kind "inferred"
+    is one that nobody states. ``arrow`` is "forward" where the label reads towards the disease.
+    """
 
-    @property
-    def weight(self) -> int:
-        """How many sources state its edges."""
-        return len({source for edge in self.edges for source in edge.sources or [""]})
-
-    @property
-    def label(self) -> str:
-        """Its predicates, in words."""
-        return ", ".join(dict.fromkeys(wording.predicate(edge.predicate) for edge in self.edges))
+    label: str
+    note: str = ""
+    arrow: Literal["forward", "backward", ""] = ""
+    kind: Literal["stated", "stopped", "inferred"] = "stated"
 
 
-def drawn(pieces: Sequence[Evidence]) -> Sequence[Evidence]:
-    """The pieces to draw. A line reads as support, so the paths and approvals that raise the
-    score, if any do."""
-    in_favour = [piece for piece in pieces if not piece.precedent or piece.precedent.approved]
-    return [piece for piece in in_favour if piece.fall > 0] or pieces
+@dataclass(frozen=True)
+class Chain:
+    """Boxes, the lines between them, and the piece's edges that no line stands for."""
+
+    nodes: tuple[Node, ...]
+    links: tuple[Link, ...]
+    other_edges: tuple[Edge, ...]
+
+
+def is_stopped(case: Precedent) -> bool:
+    """Whether a precedent is a trial that ended early."""
+    return not case.approved and case.status != "Trial"
+
+
+def supports(piece: Evidence) -> bool:
+    """Whether a piece may be drawn without its label, where a line reads as support."""
+    return piece.fall >= 0 and not (piece.precedent and is_stopped(piece.precedent))
 
 
 class Network:
-    """Turns a ranking's pieces of evidence into boxes and lines."""
+    """Turns a ranking's pieces of evidence into chains."""
 
     def __init__(self, ranking: Ranking) -> None:
         self._ranking = ranking
+
+    def chain(self, drug: str, disease: str, piece: Evidence) -> Chain:
+        """One piece of evidence for the pair with these IRIs."""
+        if piece.precedent:
+            return self._precedent(drug, disease, piece.precedent, piece)
+        stops = [drug, *piece.via, disease]
+        steps = [
+            [edge for edge in piece.edges if {edge.subject, edge.object} == {left, right}]
+            for left, right in pairwise(stops)
+        ]
+        links = [self._step(left, edges) for left, edges in zip(stops, steps, strict=False)]
+        if piece.action and piece.via:
+            links[0] = Link(piece.action, links[0].note, "forward")
+        middle = (self._node(iri, may_be_hub=True) for iri in piece.via)
+        others = tuple(edge for edge in piece.edges if not any(edge in step for step in steps))
+        return Chain((self._node(drug), *middle, self._node(disease)), tuple(links), others)
 
     @cached_property
     def _hub_degree(self) -> int:
@@ -81,35 +99,51 @@ class Network:
         degrees = sorted(wording.concept(self._ranking, iri).degree for iri in via)
         return max([_SMALLEST_HUB, *degrees[len(degrees) * 4 // 5 :][:1]])
 
-    def _node(self, iri: str, lane: Lane, caption: str = "") -> Node:
+    def _name(self, iri: str) -> str:
+        return wording.name(self._ranking, iri)
+
+    def _node(self, iri: str, *, may_be_hub: bool = False) -> Node:
         concept = wording.concept(self._ranking, iri)
-        group = concept.group if concept.group in _COLOURS else _OTHER
-        hub = lane not in ("drug", "disease") and not caption and concept.degree >= self._hub_degree
-        return Node(iri, lane, wording.name(self._ranking, iri), group or _OTHER, hub, caption)
+        group = concept.group if concept.group and concept.group in _COLOURS else _OTHER
+        return Node(iri, self._name(iri), group, may_be_hub and concept.degree >= self._hub_degree)
 
-    def _middle(self, drug: str, disease: str, piece: Evidence) -> list[list[Node]]:
-        case = piece.precedent
-        if case is None:
-            lanes: tuple[Lane, ...] = ("between",) if len(piece.via) == 1 else ("near", "far")
-            return [[self._node(iri, lane)] for iri, lane in zip(piece.via, lanes, strict=False)]
+    def _step(self, left: str, edges: Sequence[Edge]) -> Link:
+        if not edges:
+            return Link("linked indirectly", kind="inferred")
+        graphs = dict.fromkeys(source for edge in edges for source in edge.sources)
+        sources = wording.source_names(self._ranking, graphs)
+        said = [(wording.relation(self._ranking, edge.predicate), edge) for edge in edges]
+        forward = {words: edge for words, edge in said if edge.subject == left}
+        backward = {words: edge for words, edge in said if edge.subject != left}
+        if not forward:
+            return Link(", ".join(backward), sources, "backward")
+        if forward.keys() == backward.keys():
+            return Link(", ".join(forward), sources)
+        # One arrow can't serve both ways, so what runs against it is spelt out.
+        against = [
+            f"{self._name(edge.subject)} {words} {self._name(edge.object)}"
+            for words, edge in backward.items()
+            if words not in forward
+        ]
+        return Link("; ".join([", ".join(forward), *against]), sources, "forward")
+
+    def _likeness(self, shared: Sequence[str], related: bool, words: Sequence[str] = ()) -> Link:
+        reasons = ["both have " + " and ".join(map(self._name, shared))] if shared else []
+        if words:
+            reasons.append("both names have " + " and ".join(f"“{word}”" for word in words))
+        return Link("related to" if related else "resembles", "; ".join(reasons), kind="inferred")
+
+    def _precedent(self, drug: str, disease: str, case: Precedent, piece: Evidence) -> Chain:
         of_drug, of_disease = wording.likenesses(drug, case, piece)
-        if case.drug == drug:
-            caption = "an approved use" if case.approved else "a stopped trial"
-            other = self._node(case.disease, "near" if of_disease else "between", caption)
-            return [[other], [self._node(iri, "far") for iri in of_disease]]
-        target = (
-            "this disease" if case.disease == disease else wording.name(self._ranking, case.disease)
-        )
-        outcome = "approved for" if case.approved else "trial stopped for"
-        other = self._node(case.drug, "far" if of_drug else "between", f"{outcome} {target}")
-        return [[self._node(iri, "near") for iri in of_drug], [other]]
-
-    def links(self, drug: str, disease: str, piece: Evidence) -> Iterator[Link]:
-        """The lines of one piece of evidence for the pair with these IRIs."""
-        middle = filter(None, self._middle(drug, disease, piece))
-        layers = [[self._node(drug, "drug")], *middle, [self._node(disease, "disease")]]
-        for lefts, rights in pairwise(layers):
-            for left, right in product(lefts, rights):
-                ends = {left.iri, right.iri}
-                edges = tuple(edge for edge in piece.edges if {edge.subject, edge.object} == ends)
-                yield Link(left, right, edges)
+        stops, source = [case.drug, case.disease], case.source.replace("|", ", ")
+        if is_stopped(case):
+            links = [Link("trial stopped for", source, "forward", "stopped")]
+        else:
+            links = [Link("approved for" if case.approved else "tried for", source, "forward")]
+        if case.drug != drug:
+            stops.insert(0, drug)
+            links.insert(0, self._likeness(of_drug, case.drug in piece.via))
+        if case.disease != disease:
+            stops.append(disease)
+            links.append(self._likeness(of_disease, case.disease in piece.via, case.words))
+        return Chain(tuple(map(self._node, stops)), tuple(links), piece.edges)

@@ -1,18 +1,62 @@
-// Draws evidence as boxes and lines. Text enters the page only through text nodes.
+// Draws the evidence of several rows as one network, in which each concept has one box.
+// Boxes sit in a grid of equal cells and lines are drawn in the grid's units, so nothing is
+// measured, and a box grows with its text on any screen and on paper.
 
-const phone = matchMedia("screen and (max-width: 700px)");
-const ROW = 52;
+// The share of a cell's width that is left free, on each side, for lines to bend in.
+const GUTTER = 0.11;
 
-// Each lane's left and right edge, in percent of the width.
-const LANES = {
-  wide: { drug: [0, 15], near: [24, 46], between: [34, 66], far: [54, 76], disease: [85, 100] },
-  narrow: { drug: [0, 7], near: [14, 46], between: [22, 78], far: [54, 86], disease: [93, 100] },
-};
+function reaches(from, to) {
+  return from === to || [...from.next.keys()].some((box) => reaches(box, to));
+}
 
-function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+// Joins the chains of each row into boxes that know their neighbours and the rows that use them.
+function merge(chainsOfRows) {
+  const boxes = new Map();
+  chainsOfRows.forEach((chains, row) => {
+    for (const chain of chains) {
+      const stops = chain.nodes.map((node, i) => {
+        if (!boxes.has(node.iri)) boxes.set(node.iri, { node, next: new Map(), rows: new Set() });
+        const box = boxes.get(node.iri);
+        box.rows.add(row);
+        box.isEnd ||= i === 0 || i === chain.links.length;
+        return box;
+      });
+      chain.links.forEach((link, i) => {
+        // Two chains may pass the same concepts in opposite orders.
+        const [left, right] = reaches(stops[i + 1], stops[i]) ? [stops[i + 1], stops[i]] : stops.slice(i);
+        if (left !== right) left.next.set(right, link);
+      });
+    }
+  });
+  return [...boxes.values()];
+}
+
+// Gives each box a column and a height. A line that skips a column gets an empty cell in it, so
+// that it never passes behind a box and seems to touch it.
+function layOut(boxes) {
+  const push = (box, column) => {
+    if (box.column >= column) return;
+    box.column = column;
+    for (const next of box.next.keys()) push(next, column + 1);
+  };
+  boxes.forEach((box) => push(box, 0));
+  const cells = [...boxes];
+  const lines = boxes.flatMap((left) => [...left.next].map(([right, link]) => {
+    const between = Array.from({ length: right.column - left.column - 1 }, (_, i) => ({ column: left.column + 1 + i }));
+    cells.push(...between);
+    const stops = [left, ...between, right];
+    stops.slice(1).forEach((cell, i) => (cell.before ??= []).push(stops[i]));
+    return { stops, link };
+  }));
+  const width = Math.max(...cells.map((cell) => cell.column)) + 1;
+  const columns = Array.from({ length: width }, (_, i) => cells.filter((cell) => cell.column === i));
+  const height = Math.max(...columns.map((column) => column.length));
+  const pull = ({ before = [] }) => before.reduce((sum, cell) => sum + cell.row, 0) / (before.length || 1);
+  for (const column of columns) {
+    column.sort((a, b) => pull(a) - pull(b));
+    column.forEach((cell, i) => (cell.row = Math.floor(((i + 0.5) * height) / column.length)));
+  }
+  return { lines, width, height };
 }
 
 function makeSvg(tag, attributes, ...children) {
@@ -22,104 +66,37 @@ function makeSvg(tag, attributes, ...children) {
   return element;
 }
 
-function coloured(element, group) {
-  element.style.setProperty("--colour", group.colour);
-  return element;
-}
-
-// Direct links and lone intermediates get rows of their own above the pairs of intermediates,
-// so that no line has to pass behind a box.
-function place(nodes, links) {
-  const inLane = (lane) => nodes.filter((node) => node.lane === lane);
-  const direct = links.some((link) => link.left.lane === "drug" && link.right.lane === "disease");
-  const top = direct ? 0.5 : 0;
-  const between = inLane("between").length;
-  const paired = Math.max(inLane("near").length, inLane("far").length);
-  const used = top + between + paired;
-  const rows = Math.max(used, inLane("drug").length * (phone.matches ? 2.7 : 1.3), 2);
-  const margin = (rows - used) / 2;
-  const y = new Map();
-  const spread = (lane, start, length) =>
-    inLane(lane).forEach((node, i, all) => y.set(node, (start + (length * (i + 0.5)) / all.length) * ROW));
-  spread("drug", 0, rows);
-  spread("disease", 0, rows);
-  spread("between", margin + top, between);
-  spread("near", margin + top + between, paired);
-  spread("far", margin + top + between, paired);
-  return { y, height: rows * ROW, directY: (margin + top / 2) * ROW };
-}
-
-function route({ left, right }, lanes, { y, directY }) {
-  const [from, to] = [y.get(left), y.get(right)];
-  const bend = (x1, x2, y1, y2) => `H${x1} C${(x1 + x2) / 2} ${y1} ${(x1 + x2) / 2} ${y2} ${x2} ${y2}`;
-  const leave = (end) => bend(lanes.drug[1], lanes.near[0], from, end);
-  const arrive = (start) => bend(lanes.far[1], lanes.disease[0], start, to);
-  let middle = bend(lanes.near[1], lanes.far[0], from, to);
-  if (left.lane === "drug") middle = right.lane === "disease" ? leave(directY) + arrive(directY) : leave(to);
-  else if (right.lane === "disease") middle = arrive(from);
-  return `M${lanes[left.lane][1]} ${from} ${middle} H${lanes[right.lane][0]}`;
-}
-
-function drawLink(link, lanes, places) {
-  const kinds = [link.weight ? "" : "precedent", link.left.hub || link.right.hub ? "hub" : ""];
-  const sources = `${link.weight} source${link.weight === 1 ? "" : "s"}`;
-  return makeSvg(
-    "path",
-    { d: route(link, lanes, places), class: kinds.join(" "), "stroke-width": Math.min(1.2 * link.weight, 7) || 1.2 },
-    makeSvg("title", {}, link.weight ? `${link.label} (${sources})` : "Precedent"),
-  );
-}
-
-function drawNode(node, lanes, places) {
-  const end = node.lane === "drug" || node.lane === "disease";
-  const box = make(
-    "div",
-    { className: `node ${end ? "end" : ""} ${node.hub ? "hub" : ""}`, title: `${node.concept.name}\n${node.caption || node.group.name}` },
-    make("span", {}, node.concept.name),
-    make("small", {}, node.caption),
-  );
-  const [left, right] = lanes[node.lane];
-  Object.assign(box.style, { left: `${left}%`, width: `${right - left}%`, top: `${places.y.get(node)}px` });
-  return coloured(box, node.group);
-}
-
-function legend(nodes, links) {
-  const middle = nodes.filter((node) => node.lane !== "drug" && node.lane !== "disease");
-  const groups = [...new Set(middle.map((node) => node.group))];
-  const notes = [
-    links.some((link) => link.weight) && "Thicker lines have more sources.",
-    links.some((link) => !link.weight) && "Dashed lines stand for precedents.",
-    middle.some((node) => node.hub) && "Pale boxes are linked to many drugs and diseases, so they say less.",
-  ];
-  return make(
-    "figcaption",
-    {},
-    make("p", { className: "legend" }, ...groups.map((group) => coloured(make("span", {}, group.name), group))),
-    notes.filter(Boolean).join(" "),
-  );
-}
-
-// One network for several drugs, each given as its list of pieces of evidence.
-function drawNetwork(drugs) {
-  const all = drugs.flat().flatMap((piece) => piece.links);
-  const links = [...new Map(all.map((link) => [link.key, link])).values()];
-  if (!links.length) return "";
-  const nodes = [...new Set(links.flatMap((link) => [link.left, link.right]))];
-  const lanes = phone.matches ? LANES.narrow : LANES.wide;
-  const places = place(nodes, links);
-  const lines = new Map(links.map((link) => [link.key, drawLink(link, lanes, places)]));
-  const boxes = nodes.map((node) => {
-    const box = drawNode(node, lanes, places);
-    const through = drugs.flat().filter((piece) => piece.links.some((link) => link.left === node));
-    const light = (on) =>
-      through.forEach((piece) => piece.links.forEach((link) => lines.get(link.key).classList.toggle("lit", on)));
-    box.addEventListener("pointerenter", () => light(true));
-    box.addEventListener("pointerleave", () => light(false));
-    return box;
+function drawLine({ stops, link }) {
+  const bends = stops.slice(1).map((cell, i) => {
+    const [x, from, to] = [cell.column, stops[i].row + 0.5, cell.row + 0.5];
+    return `H${x - GUTTER} C${x} ${from} ${x} ${to} ${x + GUTTER} ${to}`;
   });
-  const frame = { viewBox: `0 0 100 ${places.height}`, preserveAspectRatio: "none", "aria-hidden": true };
-  const network = make("div", { className: "network" }, makeSvg("svg", frame, ...lines.values()), ...boxes);
-  network.style.height = `${places.height}px`;
-  return make("figure", {}, network, legend(nodes, links));
+  const d = `M${stops[0].column + 0.5} ${stops[0].row + 0.5} ${bends.join(" ")}`;
+  return makeSvg("path", { d, class: link.kind }, makeSvg("title", {}, link.label));
+}
+
+// `shared` holds the IRIs of the concepts to mark as shared.
+function drawNode(node, isEnd, shared) {
+  const kind = isEnd ? "end" : shared.has(node.iri) ? "shared" : node.hub ? "hub" : "";
+  const box = make("span", { className: `node ${kind}`, title: node.group },
+    isEnd ? node.name : linked(node.name, node.address), kind === "shared" && make("small", {}, "shared"));
+  box.style.setProperty("--colour", node.colour);
+  return box;
+}
+
+function drawNetwork(boxes, shared) {
+  const { lines, width, height } = layOut(boxes);
+  const frame = { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": true };
+  const grid = make("div", { className: "network" }, makeSvg("svg", frame, ...lines.map(drawLine)));
+  const letters = Math.max(...boxes.flatMap((box) => box.node.name.split(/[\s-]/)).map((word) => word.length));
+  const sizes = { columns: width, rows: height, letters: Math.min(letters, 22), gutter: `${100 * GUTTER}%` };
+  for (const [name, size] of Object.entries(sizes)) grid.style.setProperty(`--${name}`, size);
+  for (const box of boxes) {
+    const element = drawNode(box.node, box.isEnd, shared);
+    element.style.gridArea = `${box.row + 1} / ${box.column + 1}`;
+    grid.append(element);
+  }
+  return make("figure", {}, make("div", { className: "wide", tabIndex: 0 }, grid),
+    make("figcaption", {}, "The strongest evidence in favour of each. A dashed line is a likeness, and no statement of the graph."));
 }
 

@@ -1,57 +1,52 @@
 """The report of a ranking."""
 
-import base64
-from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
+from kgsparql.graph.source_list import age
 from kgsparql.output import wording
 from kgsparql.output.predictions import run_node
+from kgsparql.output.report.choices import choices
 from kgsparql.output.report.evidence_data import evidence_data
+from kgsparql.output.report.lists import ends, list_data, shortlists
 from kgsparql.output.report.templates import render
 from kgsparql.output.report.trust import trust
-from kgsparql.output.tables import records, to_csv
+from kgsparql.output.tables import to_csv
 from kgsparql.ranking.results import Ranking
 from kgsparql.sources.opening import EXAMPLE
 
 
-@dataclass(frozen=True)
-class _Disease:
-    identifier: str
-    name: str
-    scored: list[dict[str, Any]]
-    unscored: list[dict[str, Any]]
-
-    @classmethod
-    def of(cls, rows: pd.DataFrame) -> "_Disease":
-        identifier, name = rows[["disease", "disease_name"]].fillna("").iloc[0]
-        scored = rows["score"].notna()
-        return cls(identifier, name or identifier, records(rows[scored]), records(rows[~scored]))
-
-
-def ranking_page(ranking: Ranking, base: str) -> str:
-    """The whole page. The table is plain HTML, so it can be read where scripts don't run."""
-    scored = ranking.table["score"].notna()
-    # A scored row's number is its place in the script's data.
-    table = ranking.table.assign(number=scored.cumsum() - 1)
+def page_values(ranking: Ranking, base: str) -> dict[str, Any]:
+    """What ``ranking.html`` needs, whether it is a report or a page of the app."""
+    lists = shortlists(ranking)
     merged = [
         (wording.name(ranking, concept.iri), [wording.name(ranking, i) for i in concept.merged])
         for concept in map(ranking.concepts.get, dict.fromkeys(ranking.iris.values()))
         if concept and concept.merged
     ]
     edges = (e for pieces in ranking.evidence.values() for piece in pieces for e in piece.edges)
-    return render(
-        "ranking.html",
-        ranking=ranking,
-        diseases=[_Disease.of(rows) for _, rows in table.groupby("disease", sort=False)],
-        drugs=table.loc[scored, "drug"].nunique(),
-        is_example=ranking.run.graph == EXAMPLE,
-        trust=trust(ranking.model),
-        merged=merged,
-        cited=wording.source_names(ranking, sorted({s for edge in edges for s in edge.sources})),
-        run_iri=run_node(ranking, base).value,
-        data=evidence_data(ranking),
-        # Excel reads UTF-8 only after a byte-order mark.
-        csv=base64.b64encode(to_csv(ranking.table).encode("utf-8-sig")).decode(),
+    is_weak = bool(ranking.confidence) and all(
+        confidence.level == "weak" for confidence in ranking.confidence.values()
     )
+    return {
+        "ranking": ranking,
+        "lists": lists,
+        "ends": ends(ranking),
+        "choices": choices(ranking, lists),
+        "is_example": ranking.run.graph == EXAMPLE,
+        "age": age(ranking.run.sources),
+        # How the method does on average would read as praise of a list that has earned none.
+        "trust": None if is_weak else trust(ranking.model),
+        "merged": merged,
+        "cited": wording.source_names(ranking, sorted({s for e in edges for s in e.sources})),
+        "run_iri": run_node(ranking, base).value,
+        "data": list_data(ranking, lists),
+    }
+
+
+def ranking_page(ranking: Ranking, base: str) -> str:
+    """The whole page. The table is plain HTML, so it can be read where scripts don't run."""
+    values = page_values(ranking, base)
+    # No cell has a line break, so these are the heading and one line for each row.
+    lines = to_csv(ranking.table).split("\n")[:-1]
+    values["data"] |= {"evidence": evidence_data(ranking), "csv": lines}
+    return render("ranking.html", **values)

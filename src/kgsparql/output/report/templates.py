@@ -9,7 +9,8 @@ import jinja2
 from markupsafe import Markup
 
 from kgsparql.concepts.vocabulary import BASE
-from kgsparql.output.wording import figure, printable, tags
+from kgsparql.output import sentences
+from kgsparql.output.wording import figure, printable
 
 _FOLDER = Path(__file__).parent
 
@@ -25,32 +26,33 @@ def _finalise(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def _asset(name: str) -> Markup:
-    return Markup((_FOLDER / name).read_text(encoding="utf-8"))
-
-
 def _fingerprint(script: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
+def environment(*folders: Path) -> jinja2.Environment:
+    """The templates, styles and scripts of the report, and of any further folders."""
+    loader = jinja2.FileSystemLoader([*folders, _FOLDER])
+    made = jinja2.Environment(
+        loader=loader,
         autoescape=True,
         finalize=_finalise,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals["asset"] = _asset
-    environment.filters.update(
-        fingerprint=_fingerprint, figure=figure, link=link, tags=tags, thousands="{:,}".format
-    )
-    return environment
+
+    @cache
+    def assets(*names: str) -> Markup:
+        return Markup("".join(loader.get_source(made, name)[0] for name in names))
+
+    made.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    made.globals.update(assets=assets, sentences=sentences, counted=sentences.counted)
+    made.filters.update(fingerprint=_fingerprint, figure=figure, link=link, thousands="{:,}".format)
+    return made
 
 
 def render(template: str, **values: object) -> str:
-    """A template with these values filled in."""
-    return _environment().get_template(template).render(values)
+    """One of the report's templates with these values filled in."""
+    return environment().get_template(template).render(values)

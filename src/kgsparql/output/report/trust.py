@@ -9,12 +9,8 @@ _BASELINES = {
     "approval-count": "No graph: most approvals first",
     "approval-rate": "No graph: best trial record first",
 }
-_STANDINGS = {
-    "ahead": "Better than every rule of thumb.",
-    "level": "Not clearly better than a rule of thumb.",
-    "behind": "Worse than a rule of thumb.",
-}
-_UNJUDGED = "There were too few diseases to tell."
+# The stricter test comes first.
+_SPLITS = ("family", "disease")
 
 
 @dataclass(frozen=True)
@@ -23,13 +19,12 @@ class Measure:
 
     title: str
     explanation: str
-    answer: str
     bars: list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
 class Trust:
-    """The verdict, and the figures behind it."""
+    """The one verdict, and the figures behind it."""
 
     verdict: str
     measures: list[Measure]
@@ -38,7 +33,7 @@ class Trust:
 def _question(metric: str) -> tuple[str, str] | None:
     if metric.startswith("recall@"):
         top = metric.removeprefix("recall@")
-        share = f"The share of a disease's approved drugs that came in its top {top} ({metric})."
+        share = f"The share of a disease's known drugs that came in its top {top} ({metric})."
         return "Does it find the right drugs?", share
     if metric == "within_auroc":
         return "Does it tell success from failure?", (
@@ -50,9 +45,10 @@ def _question(metric: str) -> tuple[str, str] | None:
 
 def trust(model: Model) -> Trust | None:
     """None for a model that wasn't tested on unseen diseases."""
-    if model.evaluation is None or not (model.evaluation["split"] == "disease").any():
+    table = model.evaluation
+    if table is None or not (splits := [s for s in _SPLITS if (table["split"] == s).any()]):
         return None
-    figures = model.evaluation[model.evaluation["split"] == "disease"].dropna(subset="mean")
+    figures = table[table["split"] == splits[0]].dropna(subset="mean")
     own = main_model(figures["model"])
     # Of several cut-offs for recall, the last stays: it is the one that the verdict is about.
     measures = {}
@@ -60,9 +56,5 @@ def trust(model: Model) -> Trust | None:
         means = dict(zip(rows["model"], rows["mean"], strict=True))
         others = [(label, means[name]) for name, label in _BASELINES.items() if name in means]
         if own in means and (question := _question(str(metric))):
-            answer = _STANDINGS.get(rows.set_index("model")["standing"][own], _UNJUDGED)
-            bars = [("This model", means[own]), *others]
-            measures[question[0]] = Measure(*question, answer, bars)
-    return Trust(
-        verdict(model.evaluation, "disease"), sorted(measures.values(), key=lambda m: m.title)
-    )
+            measures[question[0]] = Measure(*question, [("This model", means[own]), *others])
+    return Trust(verdict(table, splits[0]), sorted(measures.values(), key=lambda m: m.title))
