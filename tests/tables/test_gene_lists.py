@@ -58,6 +58,7 @@ def test_plain_lists(content):
         "gene,direction\nPKD1,Down-regulated\nMTOR,up\n",
         "PKD1\t-2.5\nMTOR\t1\n",
         "PKD1 down\nMTOR up\n",
+        "Downregulated genes,Up\nPKD1,MTOR\n",
         workbook(DE=[["Table S2"], [], ["Gene", "logFC"], ["MTOR", 1.5], ["PKD1", -2]]),
     ],
 )
@@ -128,6 +129,8 @@ def test_genes_from_python():
         ("A,0.01\nB,0.5\n", "figures without headings"),
         (",logFC,padj\n2,1,0\n1,1,0\n", "no column of genes"),
         ("a\tna\tA\na\tna\tB\n", "a second set"),
+        ("A,-1.5\nB,C\n", "line 2: 'C' is no change"),
+        ("PKD1\nLfc\nMTOR\n", "line 2: this reads as a heading"),
         ("2-Sep\n", "only dates"),
         ("gene\n", "names no gene"),
         ("@prefix a: <http://a.example/> . a:b a:c a:d .", "no expression ratios"),

@@ -1,8 +1,10 @@
 """A ranking as one JSON document, with its confidence, evidence and provenance."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from kgsparql.methods.scorer import Confidence, Evidence
 from kgsparql.output import sentences, wording
 from kgsparql.output.predictions import run_node
 from kgsparql.output.rdf import check_base
-from kgsparql.output.tables import records
+from kgsparql.output.tables import displaced, records
 from kgsparql.ranking.results import Ranking
 
 
@@ -50,6 +52,17 @@ def _evidence(ranking: Ranking, drug: str, piece: Evidence) -> dict[str, Any]:
     }
 
 
+def _cited(ranking: Ranking) -> Iterator[str]:
+    """The concepts that the evidence and the confidence point to."""
+    for piece in chain.from_iterable(ranking.evidence.values()):
+        yield from piece.via
+        yield from (end for edge in piece.edges for end in (edge.subject, edge.object))
+        if piece.precedent:
+            yield from (piece.precedent.drug, piece.precedent.disease)
+    for found in ranking.confidence.values():
+        yield from (iri for iri, *_ in found.own_drugs)
+
+
 def _document(ranking: Ranking, base: str) -> dict[str, Any]:
     rows, model = records(ranking.table), ranking.model
     edges = set()
@@ -61,6 +74,10 @@ def _document(ranking: Ranking, base: str) -> dict[str, Any]:
     diseases = {*ranking.table["disease"].unique(), *ranking.tallies}
     drugs = {ranking.iris.get(drug) for drug in ranking.table["drug"].unique()}
     sources = sorted({iri for _, graphs in edges for iri in graphs if iri})
+    left_out = displaced(ranking)
+    keys = {*diseases, *ranking.table["drug"].unique(), *left_out["drug"], *left_out["disease"]}
+    iris = {key: iri for key, iri in ranking.iris.items() if key in keys}
+    unused = set(ranking.iris.values()) - {*iris.values(), *_cited(ranking)}
     return {
         "confidence": {
             disease: _confidence(ranking, disease, found)
@@ -71,13 +88,13 @@ def _document(ranking: Ranking, base: str) -> dict[str, Any]:
         "by_drug": ranking.by_drug,
         "ranking": rows,
         "tallies": ranking.tallies,
-        "left_out": records(ranking.left_out),
+        "left_out": records(left_out),
         "unmapped": records(ranking.unmapped),
         "failures": [{"message": str(error), **error.fields} for error in ranking.failures],
         "gene_lists": ranking.signatures,
         "drugs": {iri: drug for iri, drug in ranking.drugs.items() if iri in drugs},
-        "iris": ranking.iris,
-        "concepts": ranking.concepts,
+        "iris": iris,
+        "concepts": {iri: found for iri, found in ranking.concepts.items() if iri not in unused},
         "predicates": {iri: wording.relation(ranking, iri) for iri, _ in sorted(edges)},
         "sources": {iri: wording.source_name(ranking, iri) for iri in sources},
         "model": {

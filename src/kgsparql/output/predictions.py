@@ -134,6 +134,7 @@ class Describer:
             facts["kgs:drugRoute"] = list(known.routes)
             facts["kgs:drugAtc"] = list(known.atc)
             facts["kgs:drugFirstApproval"] = known.first_approval
+            facts["kgs:drugApprovedBefore"] = known.approved_before
             facts["kgs:drugWithdrawal"] = known.withdrawn
         return facts
 

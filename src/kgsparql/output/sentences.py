@@ -62,7 +62,7 @@ def direction(row: Mapping[str, Any]) -> str:
 def gene_list(genes: Signature) -> str:
     """How much of a gene list was used, and how it compares with chance."""
     up, down = (sum(gene.direction == sign for gene in genes.genes) for sign in (1, -1))
-    used = f"{counted(len(genes.genes), 'gene')} of {genes.name}"
+    used = f"{counted(len(genes.genes), 'gene')} of the list “{genes.name}”"
     used += f" ({up:,} up, {down:,} down)" if up or down else ""
     lost = [text for text, _ in genes.unmapped]
     said = [
@@ -76,8 +76,9 @@ def gene_list(genes: Signature) -> str:
 def drug_facts(drug: Drug) -> str:
     """What is known of a drug whatever the disease, or nothing."""
     approval = {True: "Approved", False: "Not approved", None: ""}[drug.approved]
+    when = drug.approval_year if drug.approved_before else f"in {drug.approval_year}"
     facts = [
-        f"First approved in {drug.first_approval}" if drug.first_approval else approval,
+        f"First approved {when}" if drug.approval_year else approval,
         f"Routes: {', '.join(drug.routes)}" if drug.routes else "",
         f"ATC: {some(drug.atc)}" if drug.atc else "",
         withdrawal(drug.withdrawn),
@@ -86,8 +87,8 @@ def drug_facts(drug: Drug) -> str:
 
 
 def withdrawal(where: str | None) -> str:
-    """That a drug was taken off the market, if it was."""
-    return f"Withdrawn from the market ({where})" if where else ""
+    """That a product with the drug was taken off a market, if one was. Others may still be sold."""
+    return f"A product with it was withdrawn from a market: {where}" if where else ""
 
 
 def hit_rate(confidence: Confidence) -> str:
@@ -140,7 +141,9 @@ def citation(case: Precedent) -> str:
 
 
 def full_citation(case: Precedent) -> str:
-    """The same with its trial numbers, for a format that has no links."""
+    """The same with its trial numbers, or nothing where the status is all that is known."""
+    if not (case.source or case.phase or case.trials or case.reason):
+        return ""
     return ". ".join(filter(None, [citation(case), some(case.trials)]))
 
 

@@ -7,7 +7,7 @@ from kgsparql.files import StrPath
 from kgsparql.graph.source_list import age
 from kgsparql.output import sentences, wording
 from kgsparql.output.predictions import run_node
-from kgsparql.output.tables import records
+from kgsparql.output.tables import displaced, records
 from kgsparql.output.workbook import Link, check_size, write_workbook
 from kgsparql.ranking.results import Ranking
 
@@ -18,14 +18,15 @@ _DIRECTIONS = {1: "up", -1: "down", 0: ""}
 
 def write_shortlist(ranking: Ranking, path: StrPath, base: str) -> None:
     """Write the ranking, its evidence, and a sheet for whatever else it has to say."""
-    check_size(len(ranking.table), len(ranking.left_out), sum(map(len, ranking.evidence.values())))
+    left_out = displaced(ranking)
+    check_size(len(ranking.table), len(left_out), sum(map(len, ranking.evidence.values())))
     rows = records(ranking.table)
-    sheets = {
-        "Ranking": [row | _links(ranking, row) for row in rows] or list(ranking.table),
+    sheets: dict[str, list[Any]] = {
+        "Ranking": [row | _links(ranking, row) for row in rows] or ranking.table.columns.tolist(),
         "Evidence": [piece for row in rows for piece in _evidence(ranking, row)] or ["evidence"],
         "Confidence": list(_confidence(ranking)),
         "Genes": list(_genes(ranking)),
-        "Left out": records(ranking.left_out),
+        "Left out": records(left_out),
         "Not found": records(ranking.unmapped),
         "About": [{"item": item, "value": value} for item, value in _about(ranking, base) if value],
     }

@@ -14,6 +14,7 @@ import pandas as pd
 from kgsparql.files import StrPath, atomic
 from kgsparql.output.extensions import check_path
 from kgsparql.output.wording import printable
+from kgsparql.ranking.results import Ranking
 
 WriteChunk = Callable[[pd.DataFrame], None]
 
@@ -30,6 +31,16 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """The rows as plain Python values, with None where one is missing."""
     plain = frame.astype(object).where(frame.notna(), None)
     return [dict(zip(map(str, frame), row, strict=True)) for row in plain.to_numpy().tolist()]
+
+
+def displaced(ranking: Ranking) -> pd.DataFrame:
+    """The rows that were left out. Of a list that ends at its ``top``, those above its last."""
+    head = "drug" if ranking.by_drug else "disease"
+    lists = ranking.table.groupby(head, observed=True)["rank"]
+    last = lists.max()[lists.size() == ranking.options.top]
+    rows = ranking.left_out
+    end = rows[head].map(last).astype(float)
+    return rows[end.isna() | (rows["rank"].astype(float) <= end)]
 
 
 def _cell(value: object, separator: str) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from kgsparql.methods.scorer import Evidence
 from kgsparql.output import sentences, wording
 from kgsparql.output.tables import records
+from kgsparql.ranking.request import Filters
 from kgsparql.ranking.results import Ranking
 
 Row = dict[str, Any]
@@ -94,7 +95,7 @@ def _scored(ranking: Ranking, rows: pd.DataFrame, role: str) -> Iterator[str]:
         shown["rank range"] = low + "-" + high
     if "basis" not in rows:
         shown["intermediates"] = rows["intermediates"].astype("Int64")
-    texts = {
+    texts: dict[str, list[Any]] = {
         "confidence": [row.get("confidence") if ranking.by_drug else "" for row in listed],
         "direction": [row.get("direction") for row in listed],
         "remarks": [_remarks(row) for row in listed],
@@ -114,7 +115,7 @@ def _scored(ranking: Ranking, rows: pd.DataFrame, role: str) -> Iterator[str]:
 
 def _remarks(row: Row) -> str:
     remarks = [text for kind, text in wording.tags(row) if kind != "warning"]
-    return "; ".join(["WARNING"] * bool(_warning(row)) + remarks)
+    return "; ".join(["see warning"] * bool(_warning(row)) + remarks)
 
 
 def _alike(row: Row) -> str:
@@ -131,15 +132,25 @@ def _unscored(rows: pd.DataFrame, role: str) -> str:
     return "\n".join([f"No score for {len(rows):,}:", *map(wording.printable, lines)])
 
 
+def _is_narrowed(ranking: Ranking, key: str, rows: pd.DataFrame) -> bool:
+    """Whether anything but ``top`` removed rows from this list."""
+    options, tally = ranking.options, ranking.tallies.get(key)
+    reasons = len(tally.removed) if tally else 0
+    may_be_top = options.top == len(rows) and options.filters == Filters() and not options.new_only
+    return reasons > may_be_top
+
+
 def _title(ranking: Ranking, key: str, rows: pd.DataFrame, limit: int) -> str:
     head, role = ("drug", "disease") if ranking.by_drug else ("disease", "drug")
     names = rows[f"{head}_name"].dropna().head(1).tolist()
     name = names[0] if names else wording.name(ranking, ranking.iris.get(key, key))
     total = scored = int(rows["score"].count())
-    if (tally := ranking.tallies.get(key)) and not any(tally.removed.values()):
+    if tally := ranking.tallies.get(key):
         total = max(total, tally.ranked)
     shown, sort = min(scored, limit), ranking.options.sort
-    best = f"the best {shown:,} of " if shown < total else ""
+    best = f"{shown:,} of " if shown < total else ""
+    if best and not _is_narrowed(ranking, key, rows):
+        best = f"the best {best}"
     order = "" if sort == "score" else f", by {sort}"
     return f"{_titled(name, key)}: {best}{sentences.counted(total, f'ranked {role}')}{order}"
 
@@ -157,8 +168,8 @@ def _blocks(ranking: Ranking, key: str, rows: pd.DataFrame, limit: int) -> Itera
         yield from _scored(ranking, scored, role)
     if len(unscored):
         yield _unscored(unscored, role)
-    if tally := ranking.tallies.get(key):
-        yield _wrapped(sentences.left_out(tally, role))
+    if _is_narrowed(ranking, key, rows):
+        yield _wrapped(sentences.left_out(ranking.tallies[key], role))
 
 
 def format_ranking(ranking: Ranking, limit: int = 20) -> str:
@@ -200,16 +211,16 @@ def _pair(ranking: Ranking, row: Row) -> Iterator[str]:
         "The drug": sentences.drug_facts(ranking.drugs[drug]) if drug in ranking.drugs else "",
         "Direction": sentences.direction(row),
     }
-    lines = _labelled({key: text for key, text in facts.items() if text})
-    for part, meaning in wording.parts(ranking).items():
-        if row[part] is not None:
-            lines.append(_wrapped(f"{wording.figure(row[part])}. {meaning}", f"  {part} = "))
-    yield from (
-        [title, "\n".join(trust), "\n".join(lines)] if trust else ["\n".join([title, *lines])]
-    )
+    yield from (title, "\n".join(trust))
+    yield "\n".join(_labelled({key: text for key, text in facts.items() if text}))
     if pieces := ranking.evidence.get((row["drug"], row["disease"]), ()):
         heading = "   fall  evidence (how far the score falls without it; below 0: against)"
         yield "\n".join([heading, *(line for p in pieces for line in _piece(ranking, drug, p))])
+    yield "\n".join(
+        _wrapped(f"{wording.figure(row[part]).rstrip('.')}. {meaning}", f"  {part} = ")
+        for part, meaning in wording.parts(ranking).items()
+        if row[part] not in (None, "")
+    )
     searches = sentences.pair_searches(ranking, row)
     yield "\n".join(f"  {site}: {address}" for site, address in searches.items())
 

@@ -112,7 +112,7 @@ def predicate(iri: str) -> str:
 
 def relation(ranking: Ranking, iri: str) -> str:
     """A predicate's name, which the graph may know where its IRI is only a code."""
-    return getattr(ranking, "predicate_names", {}).get(iri) or predicate_name(iri)
+    return ranking.predicate_names.get(iri) or predicate_name(iri)
 
 
 def source_names(ranking: Ranking, graphs: Iterable[str]) -> str:
@@ -126,7 +126,7 @@ def source_name(ranking: Ranking, iri: str) -> str:
         if genes.iri == iri:
             return f"gene list {genes.name}"
     described = (source.name for source in ranking.run.sources if source.iri == iri)
-    return getattr(ranking, "source_names", {}).get(iri) or next(described, "") or local_name(iri)
+    return ranking.source_names.get(iri) or next(described, "") or local_name(iri)
 
 
 def in_order(drug: str, piece: Evidence) -> Sequence[Edge]:

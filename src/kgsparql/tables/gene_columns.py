@@ -58,7 +58,7 @@ def number(cell: str) -> float | None:
 
 def direction(cell: str) -> float | None:
     """1 for a word such as "up" or "Upregulated", and -1 for "down"."""
-    match = _DIRECTION.fullmatch(re.sub(r"(?i)[ _-]?regulated$", "", cell))
+    match = _DIRECTION.fullmatch(re.sub(r"(?i)(?:[ _-]?regulated)?(?:[ _]genes)?$", "", cell))
     return None if match is None else 1.0 if match["up"] else -1.0
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ from kgsparql.tables.gene_columns import direction, gene, number
 from kgsparql.tables.genes import Gene, GeneCut, GeneList, Measured, apply_cut, distinct
 from kgsparql.tables.headings import MISSING
 from kgsparql.tables.layout import Layout, guess_layout
+from kgsparql.tables.lists import BULLET, check_titles
 from kgsparql.tables.sheets import each_sheet
 from kgsparql.tables.source import Source, TableFile, describe, problem
 from kgsparql.tables.table import Table, bounded, stream_table
@@ -24,7 +26,6 @@ DEFAULT_CUT = GeneCut()
 _PACKED = (".gz", ".bz2", ".xz", ".zip")
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9.:@_-]*|[A-Z][\w.:-]*\d[\w.-]*|\d+")
 _WEIGHT = re.compile(r",-?[\d.]+$")
-_BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 # Days since 1900, for this half-century: what a date becomes when its format is lost.
 _SERIAL_DATES = range(36_526, 55_000)
 
@@ -39,7 +40,7 @@ def read_gene_lists(
     its file. Rows with p-values or fold changes are narrowed by ``cut``.
     """
     if isinstance(source, pd.DataFrame) and not pd.api.types.is_numeric_dtype(source.index):
-        source = source.rename_axis(source.index.name or "row_names")  # as pydeseq2 gives them
+        source = source.rename_axis(str(source.index.name or "row_names"))  # as pydeseq2 gives them
     if not isinstance(source, str | os.PathLike | pd.DataFrame):
         source = TableFile("genes", content="\n".join(map(str, source)).encode())
     file = "" if isinstance(source, pd.DataFrame) else Path(source).name
@@ -81,9 +82,8 @@ def _headed(table: Table, rows: list[Row], title: str, cut: GeneCut) -> Iterator
     for row in rows:
         group = title if column is None else f"{title}: {row[1][column]}"
         groups.setdefault(group, []).append(row)
-    if len(table.header) == 1 and any(_SYMBOL.fullmatch(line.strip()) for line in table.preamble):
-        line = len(table.preamble) + 1
-        raise problem(table.name, line, "this reads as a heading, but genes stand above it.")
+    if len(table.header) == 1:
+        check_titles(table, _SYMBOL.fullmatch)
     for group, part in groups.items():
         measured, note = gene_columns.measured(table.header, part, table.name)
         if len(measured) > cut.most and not _has_statistics(measured):
@@ -128,6 +128,15 @@ def _is_figure(cell: str) -> bool:
 
 def _headerless(rows: list[Row], name: str) -> list[Measured]:
     """Genes, several to a line if need be; or a gene and its change on each, as in a RNK file."""
+    signs = [direction(cell) for cell in rows[0][1]] if rows else []
+    if len(rows) > 1 and sum(map(bool, signs)) == sum(map(bool, rows[0][1])):  # "Up" and "Down"
+        found = (
+            gene([c], s)
+            for _, cells in rows[1:]
+            for c, s in zip_longest(cells, signs, fillvalue=None)
+            if c
+        )
+        return [Measured(g) for g in found if g]
     lines = [(line, _entries(cells, alone=len(rows) == 1)) for line, cells in rows]
     values = [cell for _, cells in lines for cell in cells[1:]]
     if not any(_is_figure(cell) or direction(cell) for cell in values):
@@ -147,8 +156,13 @@ def _headerless(rows: list[Row], name: str) -> list[Measured]:
                 line,
                 "figures without headings. Add a header such as 'gene, log2FoldChange, padj'.",
             )
-        is_heading = len(cells) == 2 and line == lines[0][0] and word is change is None
-        if not is_heading and (named := gene(cells[:1], word or change)):
+        if len(cells) == 2 and word is change is None:
+            if line == lines[0][0]:  # headings that we don't know
+                continue
+            raise problem(
+                name, line, f"{cells[1][:60]!r} is no change. Write a figure, up or down."
+            )
+        if named := gene(cells[:1], word or change):
             measured.append(Measured(named, None, None if change is None else abs(change)))
     return measured
 
@@ -159,9 +173,9 @@ def _are_two_spellings(cells: list[str]) -> bool:
 
 def _entries(cells: list[str], *, alone: bool) -> list[str]:
     """The entries of a row. Spaces part symbols, but not the words of a title or a gene's name."""
-    entries = []
+    entries: list[str] = []
     for cell in cells:
-        for part in re.split(r"[;|]|,(?!\d)", _BULLET.sub("", cell)):
+        for part in re.split(r"[;|]|,(?!\d)", BULLET.sub("", cell)):
             words = part.split()
             are_apart = all(_SYMBOL.fullmatch(w) or number(w) or direction(w) for w in words)
             entries += words if (alone or are_apart) and not is_date(part) else [part.strip()]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import pandas as pd
@@ -20,7 +20,7 @@ from kgsparql.tables.table import Table, bounded, stream_table
 Kind = Literal["drug", "disease", "concept"]
 
 _HEADINGS: dict[Kind, Headings] = {"drug": DRUG + CANDIDATE, "disease": DISEASE, "concept": CONCEPT}
-_BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
+BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 # In a list of one line. The names of diseases often hold commas, and "2,4-dinitrophenol" does.
 _SEPARATORS = {
     "drug": re.compile(r";|,(?!\d)"),
@@ -51,7 +51,7 @@ def read_list(source: Source | Iterable[str], *, kind: Kind) -> list[Mention]:
     distinct: dict[str, Mention] = {}
     for text, label in entries:
         label = "" if label in MISSING else label
-        text = tidy(_BULLET.sub("", label if text in MISSING else text))
+        text = tidy(BULLET.sub("", label if text in MISSING else text))
         if text:
             distinct.setdefault(text if is_identifier(text) else text.lower(), Mention(text, label))
     if not distinct:
@@ -69,7 +69,7 @@ def _list_layout(lines: Sequence[str]) -> Layout:
 
 
 def _headed(table: Table, kind: Kind) -> list[Mention]:
-    _check_titles(table)
+    check_titles(table, is_identifier)
     headings = _HEADINGS[kind] + PLAIN
     rows = [cells for _, cells in bounded(table)]
     main, label = headings.choose(table.header)
@@ -84,13 +84,11 @@ def _headed(table: Table, kind: Kind) -> list[Mention]:
     return list(map(Mention, texts, columns[label] if label else [""] * len(texts)))
 
 
-def _check_titles(table: Table) -> None:
+def check_titles(table: Table, is_entry: Callable[[str], object]) -> None:
     """Entries above a word that looks like a heading must not be lost unseen."""
     lines = (line.strip(' \t\n,;"') for line in table.preamble if not COMMENT.match(line))
     titles = [line for line in lines if line]
-    if len(table.header) == 1 and (
-        len(titles) > _MAX_TITLE_LINES or any(map(is_identifier, titles))
-    ):
+    if len(table.header) == 1 and (len(titles) > _MAX_TITLE_LINES or any(map(is_entry, titles))):
         raise problem(
             table.name,
             len(table.preamble) + 1,

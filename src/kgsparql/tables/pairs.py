@@ -36,7 +36,7 @@ def status_heading(table: pd.DataFrame, name: str) -> str | None:
         return heading
     found = [
         heading
-        for heading in table.columns.difference(PAIR_HEADINGS)
+        for heading in table.columns.difference(list(PAIR_HEADINGS))
         if any(_status(cell, heading) for cell in table[heading].iloc[:_SAMPLE].unique())
     ]
     if len(found) > 1:
