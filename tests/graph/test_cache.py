@@ -21,7 +21,7 @@ def store(tmp_path, monkeypatch):
 
 def neighbours(store, concept="a"):
     with kgsparql.open_store(store) as graph:
-        return graph.neighbourhoods([EX + concept]).neighbours.str.removeprefix(EX).tolist()
+        return graph.edges([EX + concept])["neighbour"].cat.categories.str.removeprefix(EX).tolist()
 
 
 def cache_file():
@@ -36,17 +36,17 @@ def test_a_second_run_asks_only_for_what_is_new(store):
         graph.members[0].backend.select_batches = lambda q, keys, n: (
             sent.extend(keys) or select(q, keys, n)
         )
-        assert len(graph.neighbourhoods([EX + "a"]).edges) == 1
+        assert len(graph.edges([EX + "a"])) == 1
         assert not sent
-        graph.neighbourhoods([EX + "c"])
+        graph.edges([EX + "c"])
         assert sent
 
 
 def test_a_changed_store_never_meets_the_old_answers(store, tmp_path):
     with kgsparql.open_store(store) as still_open:
-        assert len(still_open.neighbourhoods([EX + "a"]).edges) == 1
+        assert len(still_open.edges([EX + "a"])) == 1
         kgsparql.load(trig_file(tmp_path / "b.trig", ":h { :a :p :e }"), store)
-        assert len(still_open.neighbourhoods([EX + "a"]).edges) == 2
+        assert len(still_open.edges([EX + "a"])) == 2
     ox.Store(store).add(ox.Quad(*(ox.NamedNode(EX + name) for name in "apfg")))
     assert neighbours(store) == ["b", "e", "f"]
 

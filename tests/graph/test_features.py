@@ -10,9 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgsparql
+from kgsparql.graph.needs import Ends, Needs
 from kgsparql.concepts.semantic_types import find_type, group_of
 from kgsparql.methods.counts import pair_counts
 from tests.graphs import EX, graph_of
+
+PAPERS_NEEDS = Needs(types=True, answers=True)
 
 NAMED = [f":c{n}" for n in range(8)]
 nodes = st.sampled_from([*NAMED, "_:a", "_:b"])
@@ -52,7 +55,7 @@ def test_random_graphs(quads, types):
     graph = build(quads, types)
     pairs = [(drug, disease) for drug in NAMED[:3] for disease in NAMED[3:5]]
     drugs, diseases = ([iri(pair[side]) for pair in pairs] for side in (0, 1))
-    table = pair_counts(graph.neighbourhoods({*drugs, *diseases}), drugs, diseases)
+    table = pair_counts(graph.gather(Ends(drugs, diseases), PAPERS_NEEDS), drugs, diseases)
     for (drug, disease), counts in zip(pairs, table.to_dict("records"), strict=True):
         between, wanted = expected(quads, types, drug, disease)
         assert +Counter(counts) == wanted
@@ -70,7 +73,7 @@ def test_scattered_pairs_count_like_a_grid():
         )
     )
     drugs, diseases = ([f"{EX}{end}{n}" for n in range(30)] for end in "dx")
-    subgraph = graph.neighbourhoods([*drugs, *diseases])
+    subgraph = graph.gather(Ends(drugs, diseases), PAPERS_NEEDS)
     assert pair_counts(subgraph, drugs, diseases)["Gene or Genome"].tolist() == [1] * 30
     assert pair_counts(subgraph, drugs, diseases[::-1]).columns.tolist() == ["direct"]
 
@@ -100,7 +103,7 @@ def test_a_blocked_concept_is_no_intermediate(small):
 
 
 def test_an_rdflib_graph_gives_the_same(small):
-    triples = small.backend.query("CONSTRUCT WHERE { ?s ?p ?o }")
+    triples = small.target.query("CONSTRUCT WHERE { ?s ?p ?o }")
     text = triples.serialize(format=pyoxigraph.RdfFormat.N_TRIPLES)
     graph = kgsparql.open_graph(rdflib.Graph().parse(data=text, format="nt"))
     pairs = pd.DataFrame({"drug": ["DB00001"], "disease": "C0000001"})

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kgsparql.cli.options import FILE, bundle
+from kgsparql.cli.options import FILE, TABLE, bundle
 
 if TYPE_CHECKING:
+    from kgsparql.files import StrPath
     from kgsparql.graph.knowledge_graph import KnowledgeGraph
 
 
@@ -18,13 +19,13 @@ class GraphChoice:
 
     store: Path | None
     endpoint: tuple[str, ...]
-    graph_files: tuple[Path, ...]
+    graph_files: "tuple[StrPath, ...]"
     members: tuple[Path, ...]
     example: bool
     update_endpoint: str | None
     write_to: str | None
     profile: str | None
-    lens: Path | None
+    lens: "StrPath | None"
     refresh: bool
 
     @property
@@ -79,7 +80,7 @@ graph_options = bundle(
         help="A SPARQL endpoint, or a name such as wikidata. Several make one graph.",
     ),
     click.option(
-        "--graph", "graph_files", type=FILE, multiple=True, help="A file, read into memory."
+        "--graph", "graph_files", type=TABLE, multiple=True, help="A file, read into memory."
     ),
     click.option(
         "--members", type=FILE, multiple=True, help="A TOML file that names endpoints and files."
@@ -88,6 +89,6 @@ graph_options = bundle(
     click.option("--update-endpoint", metavar="URL", help="Where the endpoint takes updates."),
     click.option("--write-to", metavar="NAME", help="Of several members, the one that holds runs."),
     click.option("--profile", metavar="NAME|FILE", help="How the graph spells edges and types."),
-    click.option("--lens", type=FILE, help="Concepts to treat as one: SSSOM, or two columns."),
+    click.option("--lens", type=TABLE, help="Concepts to treat as one: SSSOM, or two columns."),
     click.option("--refresh", is_flag=True, help="Ask the graph again instead of the cache."),
 )

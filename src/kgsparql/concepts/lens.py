@@ -58,6 +58,11 @@ class Lens:
             self._aliases.add(alias)
             _link(self._own, alias, [concept])
 
+    @property
+    def seen(self) -> set[str]:
+        """Every concept that the lens has been asked about, and the rest of their groups."""
+        return set(self._explored)
+
     def heads(self, concepts: Iterable[str]) -> dict[str, str]:
         """The concept that stands for each of these, for those that are in a group."""
         asked = set(concepts)

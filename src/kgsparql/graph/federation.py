@@ -26,6 +26,7 @@ _CONCEPT_COLUMNS = ("concept", "neighbour", "subject", "object")
 _CONCEPT_VALUES = ("mappings", "parents", "referrers", "concepts-by-text", "concepts-by-name")
 _PROPERTY_KEYS = (
     "types", "labels", "synonyms", "identifiers", "cross_references", "same", "hierarchy",
+    "replaced_by",
 )  # fmt: skip
 
 

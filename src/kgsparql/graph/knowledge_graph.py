@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
@@ -48,7 +48,7 @@ from kgsparql.progress import log
 
 
 @dataclass
-class _Known:
+class Known:
     """What has been worked out about one state of the members, each with its record."""
 
     versions: tuple[str | None, ...] = ()
@@ -85,12 +85,8 @@ class KnowledgeGraph:
         self.reference = reference
         self._typer = Typer(self.runner, [m for m in self.members if not m.has_edges])
         self._lens_pairs, self._refresh, self._write_to = lens, refresh, write_to
-        self._known = _Known()
+        self._known = Known()
         self._lock = threading.Lock()
-
-    @property
-    def backend(self) -> Backend:
-        return self.members[0].backend
 
     @property
     def version(self) -> str | None:
@@ -290,27 +286,6 @@ class KnowledgeGraph:
         """
         return meeting.disconnection(self, subgraph, drugs, diseases or subgraph, disease)
 
-    def neighbourhoods(
-        self,
-        concepts: Iterable[str],
-        *,
-        ancestors_of: Iterable[str] = (),
-        depth: int = 0,
-        widened: Mapping[str, Collection[str]] | None = None,
-        typed: bool = True,
-    ) -> Neighbourhoods:
-        asked, diseases = set(concepts), set(ancestors_of)
-        rows = self.edges(asked.union(*(widened or {}).values()))
-        if widened:
-            rows = gathering._widen(rows, asked, widened)
-        return Neighbourhoods(
-            edges=rows,
-            types=self.types(asked.union(rows["neighbour"].cat.categories)) if typed else {},
-            parents=gathering._levels(self.parents, diseases, depth),
-            roles=self.roles(rows["predicate"].cat.categories),
-            names=self.names(diseases),
-        )
-
     def _as_heads(self, concepts: Iterable[str]) -> set[str]:
         found = set(concepts)
         heads = self.heads(found)
@@ -328,7 +303,7 @@ class KnowledgeGraph:
         versions = tuple(member.version for member in self.members)
         with self._lock:
             if versions != self._known.versions:
-                self._known = _Known(versions)
+                self._known = Known(versions)
             known, lock = self._known, self._known.locks[name]
         with lock:
             if name not in known.results:

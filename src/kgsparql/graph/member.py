@@ -2,12 +2,10 @@
 
 import re
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
-from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
@@ -88,14 +86,6 @@ class Member:
         file = self._now().answers.file
         state = file.stem if file else self.backend.version
         return state and digest(f"{state} {self._settings}")
-
-    @property
-    def checksums(self) -> dict[str, str]:
-        return {name: self.profile.queries[name].checksum for name in ("neighbours",)}
-
-    @property
-    def fetched(self) -> datetime:
-        return datetime.fromtimestamp(int(min(time.time(), self._memory.answers.began)), UTC)
 
     @cached_property
     def _settings(self) -> str:

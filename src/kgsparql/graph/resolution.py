@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kgsparql.concepts.identifiers import compact, is_iri, parse
-from kgsparql.concepts.lens import Find, Lens, Mappings
+from kgsparql.concepts.lens import STANDARD_PREFIXES, Find, Lens, Mappings
 from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.semantic_types import End, group_of
 from kgsparql.concepts.vocabulary import KGS
@@ -14,6 +14,7 @@ from kgsparql.errors import AmbiguousConceptError, Match, UnknownConceptError, W
 from kgsparql.graph import lookup, provenance
 from kgsparql.graph.namesakes import namesakes
 from kgsparql.graph.runner import Runner
+from kgsparql.graph.suggestions import similar_names
 from kgsparql.graph.typing_rules import Typer
 from kgsparql.progress import log
 
@@ -52,7 +53,7 @@ def own_iri(text: str) -> str:
 def make_lens(runner: Runner, typer: Typer, pairs: Sequence[tuple[str, str]]) -> Lens:
     """The user's pairs of identifiers or names, together with the graph's own mappings."""
     texts = {text for pair in pairs for text in pair}
-    found = _matches(runner, texts, set)
+    found = _matches(runner, texts, lookup.ANY)
     links = _mappings(runner, typer)
     plain = Lens([], links)
     heads = plain.heads(iri for iris in found.values() for iri in iris)
@@ -92,17 +93,17 @@ def _mappings(runner: Runner, typer: Typer) -> Mappings:
 
 def resolve(graph: "KnowledgeGraph", mentions: Iterable[Mention], end: End | None) -> Resolution:
     """Find each mention's concept, by its text or else by the name beside it."""
-    runner, lens, keep = graph.runner, graph.lens, partial(graph.may_be, end)
+    runner, lens, kind = graph.runner, graph.lens, lookup.Kind(end, graph.types)
     asked = set(mentions)
     texts = {mention.text for mention in asked}
-    matches = _matches(runner, texts, keep)
+    matches = _matches(runner, texts, kind)
     absent = {text: own_iri(text) for text in texts - matches.keys() if is_identifier(text)}
     grouped = lens.heads(absent.values())
     matches |= {text: {iri} for text, iri in absent.items() if iri in grouped}
 
     spare = {mention for mention in asked if mention.name and mention.text not in matches}
-    named = lookup.by_name(runner, {mention.name for mention in spare}, scan=False, keep=keep)
-    usable = keep(set().union(*named.values()))
+    named = lookup.by_name(runner, {mention.name for mention in spare}, scan=False, kind=kind)
+    usable = graph.may_be(end, set().union(*named.values()))
     by_name = {
         m: iris for m in spare if (iris := _compatible(m, named.get(m.name, set()) & usable))
     }
@@ -159,12 +160,11 @@ def failure(
 
 
 def _suggestions(graph: "KnowledgeGraph", text: str, end: End | None) -> list[Match]:
-    similar = lookup.similar_names(graph.runner, text)
+    similar = similar_names(graph.runner, text, lookup.Kind(end, graph.types))
     heads = graph.heads(iri for iri, _ in similar)
-    usable = graph.may_be(end, {heads.get(iri, iri) for iri, _ in similar})
     best: dict[str, str] = {}
     for iri, name in similar:
-        if heads.get(iri, iri) in usable and len(best) < MOST_SUGGESTIONS:
+        if len(best) < MOST_SUGGESTIONS:
             best.setdefault(heads.get(iri, iri), name)
     return _described(graph, best)
 
@@ -180,10 +180,16 @@ def _described(graph: "KnowledgeGraph", matched: Mapping[str, str]) -> list[Matc
     return described
 
 
-def _matches(runner: Runner, texts: set[str], keep: lookup.Keep) -> lookup.Matches:
+def _matches(runner: Runner, texts: set[str], kind: lookup.Kind) -> lookup.Matches:
     identifiers = set(filter(is_identifier, texts))
-    by_name = lookup.by_name(runner, texts - identifiers, scan=True, keep=keep)
-    return lookup.by_identifier(runner, identifiers) | by_name
+    found = lookup.by_identifier(runner, identifiers)
+    # Some drugs' code names, such as "MP 470", read as identifiers.
+    doubtful = {text for text in identifiers - found.keys() if _may_be_name(text)}
+    return found | lookup.by_name(runner, texts - identifiers | doubtful, scan=True, kind=kind)
+
+
+def _may_be_name(text: str) -> bool:
+    return ":" not in text and not compact(text).startswith(STANDARD_PREFIXES)
 
 
 def _compatible(mention: Mention, iris: Iterable[str]) -> set[str]:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from urllib.parse import urlsplit
 
 import pyoxigraph as ox
@@ -19,6 +19,7 @@ from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.member import Member, Part
 from kgsparql.graph.profile import Profile
 from kgsparql.graph.profile_file import load_profile, shipped_profiles
+from kgsparql.graph.snapshots import Contents, Snapshot, reference_folder
 from kgsparql.graph.store import DiskStore, MemoryStore
 from kgsparql.progress import log
 from kgsparql.sources.loading import load_into, store_path
@@ -187,38 +188,62 @@ def _updating(
 
 
 def _graph(entries: list[Entry], write_to: str | None, options: GraphOptions) -> KnowledgeGraph:
-    refresh, members = options.get("refresh", False), []
-    for entry in entries:
-        is_known = entry.endpoint is not None and "://" not in entry.endpoint
-        own = entry.profile or (entry.endpoint if is_known and len(entries) > 1 else None)
-        backend = _backend(entry)
-        profile = own or options.get("profile") or (entry.endpoint if is_known else None)
-        members.append(
-            Member(backend, load_profile(profile or "default"), entry.part, refresh=refresh)
-        )
-    reference = bundled("example") / "reference.csv" if _EXAMPLE in entries else None
-    graph = KnowledgeGraph(
-        members, lens=_lens(options), refresh=refresh, write_to=write_to, reference=reference
-    )
+    saved = {e.store: contents for e in entries if e.store and (contents := Contents.read(e.store))}
+    entries = [
+        replace(e, profile=saved[e.store].profile) if e.store in saved else e for e in entries
+    ]
+    members = _members(entries, options)
+    references = [file for store in saved for file in reference_folder(store).glob("*")]
+    references += [bundled("example") / "reference.csv"] * (_EXAMPLE in entries)
+    settings: dict[str, Any] = {
+        "lens": _lens(options),
+        "refresh": options.get("refresh", False),
+        "write_to": write_to,
+        "reference": next(iter(references), None),
+    }
+    if saved and len(members) == 1:
+        return Snapshot(members[0], saved.popitem()[1], **settings)
+    if saved:
+        log.warning("A snapshot lacks most edges of any concept that its own run didn't rank.")
+    graph = KnowledgeGraph(members, **settings)
     if write_to is not None:
         _ = graph.target  # a wrong name is refused before any work
     return graph
 
 
-def _backend(entry: Entry) -> Backend:
-    if entry.store is not None:
-        return DiskStore(entry.store)
-    if entry.endpoint is None:
-        store = ox.Store()
-        load_into(store, entry.files)
-        names = [Path(file).name for file in entry.files]
-        # A pipe has no content left to take a checksum of.
-        is_plain = all(Path(file).is_file() for file in entry.files)
-        version = digest(repr([names, *map(sha256, entry.files)])) if is_plain else None
-        return MemoryStore(store, EXAMPLE if entry == _EXAMPLE else ", ".join(names), version)
+def _members(entries: list[Entry], options: GraphOptions) -> list[Member]:
+    members: dict[int, Member] = {}
+    beside: list[MemoryStore] = []
+    # Files come last, since their names and codes join the concepts of the stores beside them.
+    for place, entry in sorted(enumerate(entries), key=lambda pair: bool(pair[1].files)):
+        known = entry.endpoint if "://" not in (entry.endpoint or "") else None
+        chosen = entry.profile or (known if len(entries) > 1 else None) or options.get("profile")
+        if entry.endpoint is not None:
+            backend: Backend = _endpoint(entry, entry.endpoint)
+        else:
+            backend = local = DiskStore(entry.store) if entry.store else _files(entry, beside)
+            # Loading joins by the default profile's words.
+            beside += [local] * (chosen in (None, "default"))
+        profile = load_profile(chosen or known or "default")
+        members[place] = Member(backend, profile, entry.part, refresh=options.get("refresh", False))
+    return [members[place] for place in sorted(members)]
+
+
+def _files(entry: Entry, beside: Sequence[MemoryStore]) -> MemoryStore:
+    store = ox.Store()
+    load_into(store, entry.files, beside=[other.quads for other in beside])
+    names = [Path(file).name for file in entry.files]
+    versions = [other.version for other in beside]
+    version = None
+    # A pipe has no content left to take a checksum of.
+    if all(versions) and all(Path(file).is_file() for file in entry.files):
+        version = digest(repr([entry.files, versions, *map(sha256, entry.files)]))
+    return MemoryStore(store, EXAMPLE if entry == _EXAMPLE else ", ".join(names), version)
+
+
+def _endpoint(entry: Entry, url: str) -> Backend:
     from kgsparql.graph.endpoint import Endpoint
 
-    url = entry.endpoint
     if "://" not in url:
         known = {name: load_profile(name).endpoint for name in shipped_profiles()}
         if not (url := known.get(url.lower(), "")):
