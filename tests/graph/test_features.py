@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgsparql
-from kgsparql.graph.needs import Ends, Needs
 from kgsparql.concepts.semantic_types import find_type, group_of
+from kgsparql.graph.needs import Ends, Needs
 from kgsparql.methods.counts import pair_counts
 from tests.graphs import EX, graph_of
 
