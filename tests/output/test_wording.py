@@ -8,7 +8,7 @@ import rdflib
 import kgsparql
 from kgsparql.methods.scorer import Evidence, Precedent
 from kgsparql.output import wording
-from kgsparql.output.network import drawn
+from kgsparql.output.network import supports
 
 
 def test_shared_words_reach_the_summary_and_the_rdf(ranking):
@@ -29,4 +29,13 @@ def test_thin_evidence_gives_its_reason(share, reason):
 def test_a_stopped_trial_is_not_drawn_as_support():
     path = Evidence(0.1, ("urn:gene",))
     stopped = Evidence(0.2, (), precedent=Precedent("urn:drug", "urn:other", False))
-    assert drawn([stopped, path]) == [path]
+    assert list(filter(supports, [stopped, path])) == [path]
+
+
+@pytest.mark.parametrize(
+    ("status", "start"),
+    [("Approved", "Approved for"), ("Trial", "Tried for"), ("Terminated", "Stopped in a trial")],
+)
+def test_a_precedent_is_worded_by_its_status(ranking, status, start):
+    case = Precedent("urn:drug", "urn:other", status == "Approved", status=status)
+    assert wording.summary(ranking, "urn:drug", Evidence(0.1, (), precedent=case)).startswith(start)

@@ -94,7 +94,7 @@ def withdrawal(where: str | None) -> str:
 def hit_rate(confidence: Confidence) -> str:
     """How well lists at this level of confidence did in tests."""
     if confidence.hit_rate is None:
-        return "There were too few test diseases at this level to measure how good such lists are."
+        return "How good such lists are has not been measured: the tests held too few like it."
     return (
         f"In tests on {counted(confidence.measured_on, 'disease')} of {confidence.level} "
         f"confidence, {confidence.hit_rate:.0%} of the drugs that are approved or were tried for "

@@ -72,7 +72,9 @@ def _trust(ranking: Ranking, disease: str) -> list[str]:
     """How far to trust a disease's list, and the genes that it started from."""
     confidence, genes = ranking.confidence.get(disease), ranking.signatures.get(disease)
     texts = sentences.grounds(ranking, confidence) if confidence else {}
-    texts |= {"Genes": sentences.gene_list(genes)} if genes else {}
+    if genes:
+        # The comparison with chance may have been given already, as the reason.
+        texts["Genes"] = sentences.gene_list(genes).removesuffix(f" {texts.get('Why')}")
     headline = [f"{sentences.HEADLINES[confidence.level]}."] if confidence else []
     return [*headline, *_labelled(texts)]
 
@@ -206,6 +208,7 @@ def _pair(ranking: Ranking, row: Row) -> Iterator[str]:
     trust = _trust(ranking, row["disease"])
     drug = ranking.iris.get(row["drug"], "")
     facts = {
+        "Rests on": row.get("basis") or "",
         "Note": wording.remarks(row),
         "Caution": wording.caveat(row),
         "The drug": sentences.drug_facts(ranking.drugs[drug]) if drug in ranking.drugs else "",
@@ -217,9 +220,9 @@ def _pair(ranking: Ranking, row: Row) -> Iterator[str]:
         heading = "   fall  evidence (how far the score falls without it; below 0: against)"
         yield "\n".join([heading, *(line for p in pieces for line in _piece(ranking, drug, p))])
     yield "\n".join(
-        _wrapped(f"{wording.figure(row[part]).rstrip('.')}. {meaning}", f"  {part} = ")
+        _wrapped(f"{wording.figure(row[part])}. {meaning}", f"  {part} = ")
         for part, meaning in wording.parts(ranking).items()
-        if row[part] not in (None, "")
+        if row[part] is not None and part != "basis"
     )
     searches = sentences.pair_searches(ranking, row)
     yield "\n".join(f"  {site}: {address}" for site, address in searches.items())

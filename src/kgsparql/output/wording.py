@@ -105,11 +105,6 @@ def name(ranking: Ranking, iri: str) -> str:
     return described.name or described.identifier
 
 
-def predicate(iri: str) -> str:
-    """A predicate in words, for a caller that has no ranking to ask."""
-    return predicate_name(iri)
-
-
 def relation(ranking: Ranking, iri: str) -> str:
     """A predicate's name, which the graph may know where its IRI is only a code."""
     return ranking.predicate_names.get(iri) or predicate_name(iri)
