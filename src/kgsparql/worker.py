@@ -54,13 +54,18 @@ class Worker:
             result, error = line.recv()
         except (EOFError, OSError):
             self.stop()
-            raise CrashError(process.returncode) from None
+            raise CrashError(process.wait()) from None
         except BaseException:  # the time limit, or Ctrl-C
             self.stop()
             raise
         if error is not None:
             raise error
         return cast("T", result)
+
+    def interrupt(self) -> None:
+        """From any thread, make the call that is under way fail."""
+        if running := self._running:
+            running[0].kill()
 
     def stop(self) -> None:
         """End the process, whatever it is doing."""

@@ -50,7 +50,7 @@ def running(*arguments):
             started.set()
 
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("create_app", "web_server", "address"):
+        for name in ("WebServer", "address"):
             watch(name)
         thread = threading.Thread(target=serve, daemon=True)
         thread.start()
@@ -59,6 +59,6 @@ def running(*arguments):
     url = f"http://127.0.0.1:{made['address'][0].getsockname()[1]}"
     with ExitStack() as stack:
         stack.callback(thread.join)
-        stack.callback(setattr, made["web_server"][1], "should_exit", True)
+        stack.callback(setattr, made["WebServer"][1], "should_exit", True)
         client = stack.enter_context(httpx.Client(base_url=url, timeout=120, trust_env=False))
-        yield Running(url, client, made["create_app"][0])
+        yield Running(url, client, made["WebServer"][0])

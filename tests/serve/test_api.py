@@ -1,5 +1,6 @@
 """The JSON API gives what the command line gives, and says what is wrong with a request."""
 
+import gzip
 import io
 import json
 import re
@@ -42,9 +43,7 @@ def test_a_ranking_is_the_command_lines_file(server, written):
     assert (
         timeless(server.get("/api/rank", disease="ADPKD", top=4, new_only=True).json()) == expected
     )
-    posted = server.client.post(
-        "/api/rank", json={"disease": ["ADPKD"], "top": 4, "new_only": True}
-    )
+    posted = server.client.post("/api/rank", json={"disease": "ADPKD", "top": 4, "new_only": True})
     assert timeless(posted.json()) == expected
 
 
@@ -64,6 +63,12 @@ def test_genes_give_the_same_scores_pasted_uploaded_or_from_a_file(server, writt
     files = {"file": ("../../cysts.txt", GENES.encode("utf-16"))}
     uploaded = server.client.post("/api/rank/upload?top=3", files=files)
     assert pasted.json()["ranking"] == uploaded.json()["ranking"] == expected
+
+
+def test_an_upload_is_measured_unpacked(server):
+    for content in (b"MTOR\n" * 200_001, b"MTOR" * 5_000_001):
+        files = {"file": ("genes.txt.gz", gzip.compress(content, 1))}
+        assert server.client.post("/api/rank/upload", files=files).status_code == 413
 
 
 def test_evidence_on_demand_has_every_piece_and_the_true_rank(server):

@@ -1,14 +1,20 @@
 """Safe by default: host names, other sites, the token and sizes."""
 
+import os
+import signal
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kgsparql.serve.guard import Access
 from tests.serve.running import running
-from tests.support import cli
+from tests.support import cli, spawn
 
 TOKEN = "open-sesame"
 
@@ -98,3 +104,26 @@ def test_a_port_in_use_or_a_missing_model_ends_the_command():
         refused = cli("serve", "--example", "--port", taken.getsockname()[1], status=1)
     assert "--port" in refused.stderr
     assert "none.model" in cli("serve", "--example", "--model", "none.model", status=1).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_ends_a_running_query_and_leaves_nothing_behind(sign, example_model, tmp_path):
+    options = ("--example", "--model", example_model, "--port", 0, "--query-timeout", 600)
+    runaway = {"query": "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"}
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    with ThreadPoolExecutor() as client, spawn("serve", *options, env=environment) as command:
+        try:
+            url = command.stdout.readline().split()[-1] + "sparql"
+            reply = client.submit(httpx.post, url, data=runaway, timeout=100, trust_env=False)
+            while not (workers := psutil.Process(command.pid).children()):
+                assert not reply.done()
+                time.sleep(0.05)
+            time.sleep(0.5)
+            command.send_signal(sign)
+            assert "Traceback" not in command.communicate(timeout=60)[1]
+        finally:
+            command.kill()
+    assert (command.returncode, reply.result().status_code) == (0, 503)
+    assert not workers[0].is_running()
+    assert not list(tmp_path.iterdir())

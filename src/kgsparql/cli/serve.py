@@ -1,6 +1,8 @@
 """``kgsparql serve``"""
 
 import logging
+import signal
+import threading
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -93,8 +95,11 @@ def serve(
         service = stack.enter_context(
             closing(Service(opened, lambda: choice.get(opened), settings))
         )
-        web = server.web_server(server.create_app(service, access))
+        web = server.WebServer(service, access)
         click.echo(f"Serving {printable(opened.title)} at {server.address(listener, access)}")
         log.addFilter(is_own)
         stack.callback(log.removeFilter, is_own)
+        if threading.current_thread() is threading.main_thread():
+            # As for Ctrl-C, so that the workers and the temporary files are cleared away.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         web.run([listener])

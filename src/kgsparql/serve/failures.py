@@ -1,5 +1,6 @@
 """Every failure as JSON with fields, under the HTTP status that fits it."""
 
+import json
 import re
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -48,6 +49,13 @@ class Failure(BaseModel):
     error: Problem
 
 
+class AsciiResponse(JSONResponse):
+    """JSON that may repeat a request's own text, even half of a surrogate pair."""
+
+    def render(self, content: object) -> bytes:
+        return json.dumps(content, separators=(",", ":")).encode()
+
+
 def status_of(error: errors.KgsparqlError) -> int:
     """The HTTP status for an expected failure."""
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
@@ -60,7 +68,7 @@ def reply(
     kind = "limit" if status == 413 else HTTPStatus(status).phrase.lower().replace(" ", "_")
     retry = {"Retry-After": str(RETRY_SECONDS)} if status == 503 else {}
     body = {"error": {"type": kind, "message": message, **fields}}
-    return JSONResponse(body, status, {**retry, **(headers or {})})
+    return AsciiResponse(body, status, {**retry, **(headers or {})})
 
 
 def _expected(_: Request, error: errors.KgsparqlError) -> JSONResponse:
@@ -78,7 +86,9 @@ def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
 
 
 def _refused(_: Request, error: HTTPException) -> JSONResponse:
-    return reply(error.status_code, error.detail, error.headers)
+    is_bare = error.detail == HTTPStatus(error.status_code).phrase
+    message = f"{error.detail}. The routes are listed at /docs." if is_bare else error.detail
+    return reply(error.status_code, message, error.headers)
 
 
 def _unexpected(_: Request, __: Exception) -> JSONResponse:

@@ -13,6 +13,7 @@ class Limits:
     """Each is explained in docs/service.md, and reported by ``/api/status``."""
 
     upload_bytes: int = 20_000_000
+    upload_lines: int = 200_000
     body_bytes: int = 2_000_000
     concepts: int = 20
     genes: int = 2_000

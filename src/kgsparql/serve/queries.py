@@ -3,11 +3,12 @@
 from dataclasses import replace
 from queue import LifoQueue
 
+from kgsparql.errors import InputError
 from kgsparql.graph import store_worker
 from kgsparql.graph.isolated import Answer, Question, versions_of
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.store import MemoryStore
-from kgsparql.serve.limits import Limits, Queue
+from kgsparql.serve.limits import BusyError, Limits, Queue
 from kgsparql.worker import TimeLimitError, Worker
 
 
@@ -18,6 +19,7 @@ class Queries:
         backends = (member.backend for member in graph.members)
         self._dataset = store_worker.dataset_of([b for b in backends if isinstance(b, MemoryStore)])
         self._limits = limits
+        self._is_closed = False
         self._queue = Queue(limits.queries_at_once, limits)
         self._workers = [Worker() for _ in range(limits.queries_at_once)]
         # The worker that was used last has the store open already.
@@ -46,7 +48,11 @@ class Queries:
         with self._queue.place(), self._queue.turn():
             worker = self._idle.get()
             try:
-                return store_worker.ask(worker, self._dataset, bounded, limits.query_seconds)
+                if not self._is_closed:
+                    return store_worker.ask(worker, self._dataset, bounded, limits.query_seconds)
+            except InputError:
+                if not self._is_closed:
+                    raise
             except TimeLimitError as error:
                 error.args = (
                     f"The query timed out, and was stopped at the limit of {error.seconds:g} "
@@ -55,8 +61,13 @@ class Queries:
                 raise
             finally:
                 self._idle.put(worker)
+        raise BusyError("The server is stopping.")
 
     def close(self) -> None:
-        """Stop the workers."""
+        """End the queries that are running, and the workers."""
+        self._is_closed = True
         for worker in self._workers:
+            worker.interrupt()
+        for worker in [self._idle.get() for _ in self._workers]:
             worker.stop()
+            self._idle.put(worker)

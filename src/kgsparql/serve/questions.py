@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from kgsparql.errors import LimitError
 from kgsparql.ranking.request import Filters, Options, Request
 from kgsparql.serve.limits import Limits, check
 from kgsparql.tables import GeneCut, GeneList, TableFile, read_gene_lists
+from kgsparql.tables.streams import has_more_lines, open_bytes
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
+Names = Annotated[list[Name], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 _CUT = GeneCut()
 
 
@@ -24,7 +27,16 @@ def gene_lists(
 ) -> list[GeneList]:
     """The lists in an upload. Its name is only a label, and tells the format."""
     name = PurePosixPath(filename.replace("\\", "/")).name[-200:] or "Genes"
-    lists = read_gene_lists(TableFile(name, content=content), cut=cut)
+    file = TableFile(name, content=content)
+    with open_bytes(file) as unpacked:
+        is_large = len(unpacked.read(limits.upload_bytes + 1)) > limits.upload_bytes
+    if is_large or has_more_lines(file, limits.upload_lines):
+        raise LimitError(
+            f"{name} is past the limit of {limits.upload_lines:,} lines and "
+            f"{limits.upload_bytes / 1e6:g} MB unpacked. Send only its significant rows.",
+            limit=limits.upload_bytes if is_large else limits.upload_lines,
+        )
+    lists = read_gene_lists(file, cut=cut)
     check(len(lists), limits.concepts, "gene lists")
     for found in lists:
         check(len(found.genes), limits.genes, "genes in a list", "Keep the most significant.")
@@ -37,8 +49,8 @@ class Question(BaseModel):
     # A misspelt filter must not pass for one that was applied.
     model_config = ConfigDict(extra="forbid")
 
-    disease: list[Name] = Field([], description="A disease's name or identifier. It repeats.")
-    drug: list[Name] = Field([], description="Rank diseases for this drug instead. It repeats.")
+    disease: Names = Field([], description="A disease's name or identifier. It repeats.")
+    drug: Names = Field([], description="Rank diseases for this drug instead. It repeats.")
     genes: str = Field("", description="A gene list or a results table, as a file would hold it.")
     genes_name: Name = Field("Pasted genes", description="What to call that list.")
     max_padj: float = Field(_CUT.adjusted_p, description="Cut a table at this adjusted p-value.")
@@ -47,21 +59,21 @@ class Question(BaseModel):
     top: int | None = Field(None, ge=1, description="Keep only the best so many.")
     evidence: int = Field(5, ge=0, description="The paths and precedents to give for each row.")
     new_only: bool = Field(False, description="Hide known treatments.")
-    candidates: list[Name] = Field([], description="Rank only these drugs.")
-    block: list[Name] = Field([], description="Concepts that may not serve as intermediates.")
+    candidates: Names = Field([], description="Rank only these drugs.")
+    block: Names = Field([], description="Concepts that may not serve as intermediates.")
     subtypes: bool = Field(False, description="Give each disease the edges of its subtypes.")
     investigational: bool = Field(False, description="Add the graph's unapproved drugs.")
     sort: Name = Field("score", description="The score, or the part of it, to sort by.")
     by_mechanism: bool = Field(False, description="Keep only the best of drugs that act alike.")
     all_relatives: bool = Field(False, description="For a drug, keep near-twin diseases apart.")
-    routes: list[Name] = Field([], description="Keep drugs given by one of these routes.")
-    atc: list[Name] = Field([], description="Keep drugs in one of these ATC classes.")
-    not_atc: list[Name] = Field([], description="Leave out drugs in these ATC classes.")
+    routes: Names = Field([], description="Keep drugs given by one of these routes.")
+    atc: Names = Field([], description="Keep drugs in one of these ATC classes.")
+    not_atc: Names = Field([], description="Leave out drugs in these ATC classes.")
     approved_only: bool = Field(False, description="Keep only approved drugs.")
     approved_since: int | None = Field(None, description="The earliest year of first approval.")
     approved_until: int | None = Field(None, description="The latest year of first approval.")
     not_withdrawn: bool = Field(False, description="Leave out drugs taken off the market.")
-    targets: list[Name] = Field([], description="Keep drugs that act on one of these genes.")
+    targets: Names = Field([], description="Keep drugs that act on one of these genes.")
 
     @property
     def cut(self) -> GeneCut:

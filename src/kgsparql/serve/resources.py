@@ -39,10 +39,16 @@ def _described(service: Service, iri: ox.NamedNode) -> list[ox.Triple]:
     return list(found)
 
 
+def _text(term: object) -> str:
+    return term.value if isinstance(term, ox.NamedNode | ox.Literal) else str(term)
+
+
 def _rows(iri: ox.NamedNode, triples: list[ox.Triple]) -> Iterator[tuple[str, str, str]]:
     """Each property, its value, and where that leads. A piece of evidence shows as its summary."""
     summary = terms.term("kgs:summary")
-    words = {t.subject: t.object for t in triples if t.predicate == summary}
+    words: dict[object, str] = {
+        t.subject: _text(t.object) for t in triples if t.predicate == summary
+    }
     for triple in triples:
         if triple.subject == iri:
             name, target = local_name(triple.predicate.value), triple.object
@@ -50,11 +56,9 @@ def _rows(iri: ox.NamedNode, triples: list[ox.Triple]) -> Iterator[tuple[str, st
             name, target = "generated", triple.subject
         else:
             continue
-        if isinstance(target, ox.NamedNode):
-            is_web = target.value.startswith(("http://", "https://"))
-            yield name, words.get(target, target).value, target.value if is_web else ""
-        else:
-            yield name, target.value if isinstance(target, ox.Literal) else str(target), ""
+        iri_of = target.value if isinstance(target, ox.NamedNode) else ""
+        link = iri_of if iri_of.startswith(("http://", "https://")) else ""
+        yield name, words.get(target, _text(target)), link
 
 
 def _page(iri: ox.NamedNode, triples: list[ox.Triple]) -> str:
@@ -67,16 +71,17 @@ def _page(iri: ox.NamedNode, triples: list[ox.Triple]) -> str:
 
 
 def router(service: Service) -> APIRouter:
-    """The route for every address that no other takes, so it must be added last."""
+    """The routes for the IRIs that a run makes up. The base may have a path of its own."""
     routes = APIRouter(include_in_schema=False)
 
-    @routes.api_route("/{path:path}", methods=["GET", "HEAD"])
     def resource(request: Request) -> Response:
         for iri in _meanings(request, service.base):
             if triples := sorted(set(_described(service, iri)), key=str):
                 break
         else:
-            raise HTTPException(404, "Nothing has this address. The API is described at /docs.")
+            raise HTTPException(
+                404, "No stored run has this IRI. `kgsparql rank --write-back` stores one."
+            )
         media_type = preferred(request.headers.get("accept"), _OFFERS)
         if media_type is None:
             raise HTTPException(406, f"This can be sent as: {', '.join(_OFFERS)}.")
@@ -89,4 +94,7 @@ def router(service: Service) -> APIRouter:
             content = escaping.escaped(Answer("triples", syntax, written))
         return Response(content, 200, {"Vary": "Accept"}, media_type)
 
+    for kind in ("run", "model", "software", "query", "measure"):
+        for start in ("", "/{base:path}"):
+            routes.add_api_route(f"{start}/{kind}/{{name:path}}", resource, methods=["GET", "HEAD"])
     return routes

@@ -76,16 +76,23 @@ def address(listener: socket.socket, access: Access) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/{token}"
 
 
-def web_server(app: FastAPI) -> uvicorn.Server:
-    """A server to ``run`` on a socket. It keeps no access log, which would hold the token."""
-    config = uvicorn.Config(
-        app,
-        log_level="warning",
-        access_log=False,
-        server_header=False,
-        ws="none",
-        # The address of a view in the app holds its gene lists.
-        h11_max_incomplete_event_size=500_000,
-        timeout_graceful_shutdown=1,
-    )
-    return uvicorn.Server(config)
+class WebServer(uvicorn.Server):
+    """Serves on the sockets given to ``run``. It keeps no access log, which would hold tokens."""
+
+    def __init__(self, service: Service, access: Access) -> None:
+        config = uvicorn.Config(
+            create_app(service, access),
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            ws="none",
+            # The address of a view in the app holds its gene lists.
+            h11_max_incomplete_event_size=500_000,
+        )
+        super().__init__(config)
+        self.service = service
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Requests under way are answered first, so end those that could take long."""
+        self.service.close()
+        await super().shutdown(sockets)

@@ -94,7 +94,9 @@ class Service:
         """A turn with the ranker. While it is being made, wait ``patience`` seconds for it."""
         with self._queue.place():
             with self._changed:
-                self._changed.wait_for(lambda: self.status.state != "starting", patience)
+                self._changed.wait_for(
+                    lambda: self._is_closed or self.status.state != "starting", patience
+                )
                 ranker, inputs = self._ranker, self._inputs
                 if ranker is None:
                     raise NotReadyError(self.status)

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 
 from kgsparql.errors import NoEvidenceError, UnknownConceptError
 from kgsparql.ranking.request import Options, Request
+from kgsparql.serve.failures import AsciiResponse
 from kgsparql.serve.limits import check
 from kgsparql.serve.service import Service
 from kgsparql.serve.trapi.categories import META_KNOWLEDGE_GRAPH
@@ -34,7 +35,7 @@ def router(service: Service) -> APIRouter:
         try:
             treats = asked.treats()
         except UnsupportedError as error:
-            return JSONResponse(asked.response(error.code, str(error)), 400)
+            return AsciiResponse(asked.response(error.code, str(error)), 400)
         drugs, diseases = (dict.fromkeys(end.ids or [""]) for end in (treats.drug, treats.disease))
         check(len(drugs) * len(diseases), limits.concepts, "identifiers, or pairs of them")
         reply = Reply(treats)
@@ -45,7 +46,7 @@ def router(service: Service) -> APIRouter:
                     reply.add(ranker.rank(_request(drug, disease, top)), drug, disease)
                 except (UnknownConceptError, NoEvidenceError) as error:
                     reply.warn(str(error))
-        return JSONResponse(reply.response(asked))
+        return AsciiResponse(reply.response(asked))
 
     @routes.get("/meta_knowledge_graph")
     def meta_knowledge_graph() -> dict[str, Any]:
