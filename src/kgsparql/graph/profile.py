@@ -40,6 +40,7 @@ class Profile:
     cross_references: tuple[str, ...] = ()
     replaced_by: tuple[str, ...] = ()
     same: tuple[str, ...] = ()
+    same_between: tuple[str, ...] = ()
     merge_spellings: bool = False
 
     hierarchy: tuple[str, ...] = ()
@@ -51,6 +52,7 @@ class Profile:
     drop_negated: bool = False
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     disease_first: tuple[str, ...] = ()
+    own_reference: bool = False
 
     queries: Mapping[str, NamedQuery] = field(default_factory=dict)
 
@@ -82,6 +84,7 @@ class Profile:
             "classes": [iri for iri in self.classes if self.classes[iri]],
             # Sources have labels too, and are no concepts.
             "ownRecords": SOURCE,
+            "mapped": _regex(self.same_between or ("*",)),
             "pointers": self.same,
             "type": self.types[:1],
             "languages": self.languages,
