@@ -63,5 +63,6 @@ LINKS = sorted(
 )
 
 
-def edge_set(neighbourhoods):
-    return set(neighbourhoods.edges.itertuples(index=False, name=None))
+def edge_set(edges):
+    """The rows of a table of edges, or of a subgraph's."""
+    return set(getattr(edges, "edges", edges).itertuples(index=False, name=None))

@@ -20,10 +20,11 @@ TYPES = {s: local_name(o) for s, p, o in _TRIPLES if p == UMLS + "hasSTY"}
 EDGES = [(s, p, o) for s, p, o in _TRIPLES if s in NAMES and o in NAMES]
 
 
-def _write(file, triples):
+def _write(file, triples, *graph):
     """Text is an IRI. Literals are given as such."""
     terms = ([ox.NamedNode(t) if isinstance(t, str) else t for t in triple] for triple in triples)
-    ox.serialize((ox.Triple(*triple) for triple in terms), file, ox.RdfFormat.N_TRIPLES)
+    file = file.with_suffix(".nq") if graph else file
+    ox.serialize((ox.Quad(*triple, *map(ox.NamedNode, graph)) for triple in terms), file)
     return file
 
 
@@ -63,8 +64,17 @@ def wikidata(file):
     codes = {"DRUGBANK": "P715", "UMLS": "P2892", "MESH": "P486"}
     classes = {"T028": "Q7187", "T047": "Q112193867", "T121": "Q12140"}
     properties = {"subClassOf": "P279", "has_side_effect": "P1909", "has_phenotype": "P780"}
-    triples = [
-        (items[s], WDT + properties.get(local_name(p), "P129"), items[o]) for s, p, o in EDGES
+    triples = []
+    for s, p, o in EDGES:
+        target = items[o]
+        if (TYPES[s], TYPES[o]) == ("T121", "T028"):  # A drug links to the gene's protein.
+            target += "0"
+            triples += [(items[o], WDT + "P688", target), (target, WDT + "P31", WD + "Q8054")]
+        triples.append((items[s], WDT + properties.get(local_name(p), "P129"), target))
+    triples += [
+        (items[DISEASE], WDT + "P699", ox.Literal("DOID:898")),
+        (items[DISEASE], WDT + "P2888", "http://purl.obolibrary.org/obo/DOID_898"),
+        (items[DISEASE], WDT + "P2888", "http://identifiers.org/doid/DOID:898"),
     ]
     for number, (concept, item) in enumerate(items.items()):
         triples += [
@@ -96,7 +106,7 @@ def biohealth(file):
     for number, (s, p, o) in enumerate(EDGES + denied):
         edge = nodes[s], p, nodes[o]
         triples += [edge, *_association(f"{BIOHEALTH}relationship/{number}", edge, RDF)]
-    return _write(file, triples)
+    return _write(file, triples, BIOHEALTH)
 
 
 def medgen(file):
@@ -113,4 +123,5 @@ def medgen(file):
             for concept, kind in TYPES.items()
             if "/umls/" in concept
         ),
+        "http://rdfportal.org/dataset/medgen",
     )

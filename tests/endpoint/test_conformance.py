@@ -8,8 +8,9 @@ import pytest
 
 import kgsparql
 from kgsparql.concepts.mention import Mention
-from kgsparql.concepts.vocabulary import BIOLINK, RDFS, UMLS
+from kgsparql.concepts.vocabulary import BIOLINK, RDFS, STY, UMLS
 from kgsparql.errors import EndpointError, InputError
+from kgsparql.graph.needs import Ends, Needs
 from kgsparql.graph.queries import shipped_queries
 from kgsparql.graph.runs import run_triples
 from tests.endpoint.graphs import AWKWARD_NAMES, EX, LINKS, REFERENCE, SPOKES, edge_set
@@ -23,14 +24,19 @@ PAIR = {"drug": DRUG, "disease": DISEASE}
 LABEL = {"property": RDFS + "label"}
 # For these, any rows will do, or the answer takes in what a server holds of its own.
 SAMPLES = {
+    "beyond": {"skip": 10},
     "count-triples": {},
+    "holders": LABEL,
     "names": LABEL,
     "predicates": {},
     "property-in-use": LABEL,
     "property-sample": LABEL,
+    "stems": {"most": 2000},
     "triple-sample": {},
+    "type-beyond": {"property": UMLS + "hasSTY", "value": STY + "T028", "skip": 10},
 }
 PARAMETERS = {
+    "code-stems": {"property": UMLS + "hasSTY", "most": 2000},
     "concepts-by-name": {**LABEL, "texts": ["tolvaptan", "sjögren症候群", "none"]},
     "concepts-by-text": {**LABEL, "texts": [*AWKWARD_NAMES, "none"]},
     "default-graph": {},
@@ -38,15 +44,19 @@ PARAMETERS = {
     "literals": CONCEPTS | LABEL,
     "mappings": CONCEPTS | {"property": "http://www.w3.org/2002/07/owl#sameAs"},
     "neighbours": CONCEPTS,
+    "outgoing": CONCEPTS,
     "present": CONCEPTS,
     "type-census": {},
     "parents": CONCEPTS | {"property": RDFS + "subClassOf"},
     "referrers": {"concepts": [EX + "parent"], "property": RDFS + "subClassOf"},
     "search": {**LABEL, "pattern": "kidney|SJÖG", "also": "."},
     "treatments": {"concepts": [BIOLINK + "has_side_effect"]},
-    "unusual-names": {"property": "http://www.w3.org/2000/01/rdf-schema#label"},
     "types": CONCEPTS | {"property": UMLS + "hasSTY"},
+    "unusual-names": LABEL,
+    "values": CONCEPTS | LABEL,
 }
+# These are only ever put to a store.
+LOCAL = {"concepts-in-use", "everything", "nameless", "predicates-in-use"}
 EMPTY = {"default-graph", "sources"}
 
 
@@ -105,7 +115,7 @@ def plain(term):
 
 
 def answer(graph, name, values):
-    solutions = graph.backend.query(graph.runner.bind(name, **values))
+    solutions = graph.members[0].backend.query(graph.members[0].bind(name, **values))
     return solutions.variables, [tuple(map(plain, row)) for row in solutions]
 
 
@@ -122,7 +132,7 @@ def test_every_query_about_the_graph(store, remote, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(shipped_queries().keys() - {*SAMPLES, *PARAMETERS}))
+@pytest.mark.parametrize("name", sorted(shipped_queries().keys() - {*SAMPLES, *PARAMETERS, *LOCAL}))
 def test_every_other_query_with_runs_written_back(store, remote, runs, name):
     compare(store, remote, name, runs)
 
@@ -135,9 +145,8 @@ def test_every_shipped_sample(store, remote, name):
 
 def test_neighbourhoods(store, remote):
     asked = [DISEASE, DRUG, *ODD, *SPOKES]
-    expected, found = (
-        g.neighbourhoods(asked, ancestors_of=asked, depth=3) for g in (store, remote)
-    )
+    needs = Needs(ancestors=3, types=True)
+    expected, found = (graph.gather(Ends(diseases=asked), needs) for graph in (store, remote))
     assert edge_set(found) == edge_set(expected) and len(found.edges) > 700
     assert (found.types, found.parents) == (expected.types, expected.parents)
     assert found.types[EX + "é"] == ("Amino Acid, Peptide, or Protein", "Enzyme")
@@ -149,6 +158,8 @@ def test_names_and_identifiers(store, remote):
     expected, found = store.resolve(mentions), remote.resolve(mentions)
     assert found == expected and list(found.problems) == [Mention("nothing")]
     assert remote.find("SJÖGREN-症候群") == EX + "name1"
+    for text, concept in (("sjogren 症候群", "name1"), ("Týped\u2013label's", "coded")):
+        assert remote.find(text) == store.find(text) == remote.find(EX + concept)
     assert remote.names(ODD) == store.names(ODD)
     assert remote.names(ODD[3:6]) == dict(zip(ODD[3:6], AWKWARD_NAMES, strict=True))
     assert remote.identifiers(ODD) == store.identifiers(ODD)
@@ -162,15 +173,13 @@ def test_search(store, remote, text):
 
 def test_lenses(store, server):
     lens = pd.DataFrame({"subject_id": [EX + "name0"], "object_id": [EX + "name1"]})
-    with kgsparql.open_store(store.backend.address, lens=lens) as local:
+    with kgsparql.open_store(store.members[0].backend.address, lens=lens) as local:
         graphs = local, kgsparql.open_endpoint(server.url, lens=lens)
         heads = [
             [graph.find(EX + name) for name in ("brand", "coded", "name1")] for graph in graphs
         ]
         assert heads[0] == heads[1] and heads[0][0] == heads[0][1]
-        assert edge_set(graphs[1].neighbourhoods(heads[1])) == edge_set(
-            local.neighbourhoods(heads[0])
-        )
+        assert edge_set(graphs[1].edges(heads[1])) == edge_set(local.edges(heads[0]))
 
 
 @pytest.mark.slow
@@ -199,6 +208,7 @@ def test_stored_runs(store, remote, server, runs):
         "SELECT ?n WHERE { :hub :links ?n } ORDER BY DESC(?n)",
         "SELECT ?s (COUNT(*) AS ?n) WHERE { ?s :links ?o } GROUP BY ?s ORDER BY ?n LIMIT 7",
         "SELECT ?s WHERE { ?s :links ?o } ORDER BY ?s",
+        "SELECT ?s ?n WHERE { ?s :links ?n } ORDER BY DESC(?n) VALUES ?s { :hub }",
         "SELECT ?name WHERE { :name1 ?p ?name FILTER(isLiteral(?name)) } ORDER BY LANG(?name)",
         "ASK { :hub :links ?n }",
         "ASK { :hub :links :hub }",
@@ -213,12 +223,12 @@ def test_a_users_own_query(store, remote, query):
         return set(results) if isinstance(results, ox.QueryTriples) else list(map(list, results))
 
     text = f"PREFIX : <{EX}>\n{query}"
-    assert read(remote.backend.query(text)) == read(store.backend.query(text))
+    assert read(remote.members[0].backend.query(text)) == read(store.members[0].backend.query(text))
 
 
 def test_from_chooses_the_graphs(virtuoso):
     """Not on Oxigraph's server, where --union-default-graph overrides FROM."""
-    backend = kgsparql.open_endpoint(virtuoso.url).backend
+    backend = kgsparql.open_endpoint(virtuoso.url).members[0].backend
     assert len(backend.select(f"select ?s from <{EX}again> where {{ ?s ?p ?o }} # from here")) == 1
     assert len(backend.select(f"SELECT * FROM <{EX}wheel> {{ ?s ?p ?o }}")) == len(LINKS)
     nested = f"SELECT ?s FROM <{EX}again> {{ {{ SELECT ?s WHERE {{ ?s ?p ?o }} }} }}"
@@ -230,18 +240,18 @@ def test_a_graph_named_in_the_url_is_the_only_one_read(server):
     url = f"{server.url}?default-graph-uri={EX}again"
     graph = kgsparql.open_endpoint(url, update_url=server.update_url)
     only = (EX + "hub", EX + "binds", EX + "name0", False, EX + "again")
-    assert edge_set(graph.neighbourhoods([EX + "hub"])) == {only}
+    assert edge_set(graph.edges([EX + "hub"])) == {only}
     for triples in ([ox.Triple(*map(ox.NamedNode, only[:3]))], []):
-        graph.backend.replace_graph(EX + "beside", triples)
+        graph.members[0].backend.replace_graph(EX + "beside", triples)
 
 
 def test_blank_nodes_come_back_as_such(remote):
-    (row,) = remote.backend.query(f"SELECT ?o {{ <{EX}name2> <{EX}binds> ?o }}")
+    (row,) = remote.members[0].backend.query(f"SELECT ?o {{ <{EX}name2> <{EX}binds> ?o }}")
     assert isinstance(row["o"], ox.BlankNode)
 
 
 def test_what_cannot_be_checked_or_parsed_is_refused(remote):
     with pytest.raises(InputError, match="CONSTRUCT"):
-        remote.backend.query(f"DESCRIBE <{EX}hub>")
+        remote.members[0].backend.query(f"DESCRIBE <{EX}hub>")
     with pytest.raises(EndpointError, match="HTTP 400"):
-        remote.backend.query("SELECT ?s { ?s ?p }")
+        remote.members[0].backend.query("SELECT ?s { ?s ?p }")

@@ -6,17 +6,22 @@ from contextlib import ExitStack
 import pytest
 
 import kgsparql
+from kgsparql.concepts.identifiers import local_name
 from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.vocabulary import BIOLINK
 from kgsparql.errors import InputError
+from kgsparql.graph import profile_file as profile_file_module
 from kgsparql.graph.endpoint import Endpoint
-from kgsparql.graph.profile_file import load_profile
+from kgsparql.graph.needs import Ends, Needs
+from kgsparql.graph.profile_file import load_profile, shipped_profiles
+from kgsparql.graph.queries import code_of
 from kgsparql.graph.treatments import stated_treatments
 from tests import servers
 from tests.endpoint import proxy as faults
 from tests.endpoint import shapes
 from tests.endpoint.graphs import REFERENCE, edge_set
 from tests.endpoint.proxy import proxy_for
+from tests.graphs import graph_of
 from tests.support import cli
 
 PROFILES = ["biolink", "wikidata", "biohealth"]
@@ -78,7 +83,7 @@ def test_a_profile_reads_the_same_links_names_and_types(opened, name, kind):
     named = graph.runner.values("concepts-by-text", shapes.NAMES.values(), *graph.profile.labels)
     found = set().union(*named.values())
     assert len(found) == len(shapes.NAMES)
-    subgraph, names = graph.neighbourhoods(found), graph.names(found)
+    subgraph, names = graph.gather(Ends(found), Needs(types=True)), graph.names(found)
     links = {(names[c], names[n]) for c, _, n, outgoing, _ in edge_set(subgraph) if outgoing}
     assert links == {(shapes.NAMES[s], shapes.NAMES[o]) for s, _, o in shapes.EDGES}
     assert links == {
@@ -94,7 +99,7 @@ def test_a_profile_reads_the_same_links_names_and_types(opened, name, kind):
     assert graph.type_census()["Gene or Genome"] > 0
     assert stated_treatments(graph).empty
 
-    parents = graph.neighbourhoods([], ancestors_of=found, depth=1).parents
+    parents = graph.parents(found)
     hierarchy = {(s, o) for s, p, o in shapes.EDGES if p.endswith("subClassOf")}
     assert sum(map(len, parents.values())) == len(hierarchy)
     assert disease in graph.subtypes(parents[disease][0])
@@ -111,15 +116,17 @@ def test_predictions_are_no_edges_under_any_graph_name(opened, kind):
         kgsparql.Options(top=5, evidence=1),
     )
     concepts = list(ranking.iris.values())
-    before = edge_set(graph.neighbourhoods(concepts))
+    before = edge_set(graph.edges(concepts))
     run = kgsparql.write_back(ranking, graph)
-    triples = list(graph.backend.query(f"CONSTRUCT {{?s ?p ?o}} {{ GRAPH <{run}> {{?s ?p ?o}} }}"))
+    triples = list(
+        graph.members[0].backend.query(f"CONSTRUCT {{?s ?p ?o}} {{ GRAPH <{run}> {{?s ?p ?o}} }}")
+    )
     kgsparql.delete_run(graph, run)
-    graph.backend.replace_graph("http://example.org/innocent", triples)
-    graph = kgsparql.KnowledgeGraph(graph.backend, profile=graph.profile, refresh=True)
-    assert edge_set(graph.neighbourhoods(concepts)) == before
+    graph.members[0].backend.replace_graph("http://example.org/innocent", triples)
+    graph = kgsparql.KnowledgeGraph(graph.members[0].backend, profile=graph.profile, refresh=True)
+    assert edge_set(graph.edges(concepts)) == before
     assert stated_treatments(graph).empty
-    graph.backend.replace_graph("http://example.org/innocent", [])
+    graph.members[0].backend.replace_graph("http://example.org/innocent", [])
 
 
 def test_an_asserted_association_outlasts_a_negated_one(tmp_path):
@@ -131,7 +138,7 @@ def test_an_asserted_association_outlasts_a_negated_one(tmp_path):
     )
     graph = kgsparql.open_graph(tmp_path / "graph.ttl", profile="biolink")
     assert len(stated_treatments(graph)) == 1
-    assert len(graph.neighbourhoods(["http://example.org/drug"]).edges) == 1
+    assert len(graph.edges(["http://example.org/drug"])) == 1
 
 
 def test_wikidata_ranks_on_a_server_that_rejects_named_graphs(serve, tmp_path):
@@ -139,15 +146,38 @@ def test_wikidata_ranks_on_a_server_that_rejects_named_graphs(serve, tmp_path):
         proxy.fault = rejects_graph
         assert "--profile wikidata" in cli("inspect", "--endpoint", proxy.url).stdout
         graph = ["--endpoint", proxy.url, "--profile", "wikidata"]
-        cli("rank", "C0085413", *graph, *PAPER, "-o", tmp_path / "ranking.csv")
+        cli("rank", "DOID:898", *graph, *PAPER, "-o", tmp_path / "ranking.csv")
     assert "DRUGBANK:DB06212,Tolvaptan,UMLS:C0085413" in (tmp_path / "ranking.csv").read_text()
 
 
-@pytest.mark.parametrize("name", ["wikidata", "biohealth"])
-def test_a_name_selects_the_profile_and_its_address(name):
-    graph = kgsparql.open_endpoint(name)  # Opening sends no request.
-    assert graph.profile.name == name
-    assert graph.backend.address == load_profile(name).endpoint
+def test_a_name_selects_the_profile_and_its_address(serve, tmp_path, monkeypatch):
+    for file in profile_file_module._FOLDER.glob("*.toml"):
+        local = f'endpoint = "{serve("wikidata").url}"'
+        (tmp_path / file.name).write_text(re.sub("(?m)^endpoint = .*", local, file.read_text()))
+    monkeypatch.setattr(profile_file_module, "_FOLDER", tmp_path)
+    graph = kgsparql.open_endpoint("wikidata")
+    assert (graph.profile_name, graph.title) == ("wikidata", serve("wikidata").url)
+    assert graph.find("DOID:898").startswith(shapes.WD)
+
+
+@pytest.mark.parametrize("name", shipped_profiles())
+def test_no_query_about_the_graph_has_exists(name):
+    """QLever works out the inside of EXISTS for the whole graph, whatever is bound outside."""
+    queries = load_profile(name).queries
+    having = {key for key in queries if "EXISTS" in code_of(queries[key].text).upper()}
+    assert all(key.startswith(("run", "prediction")) for key in having), having
+
+
+def test_a_graphs_own_treatments_run_from_drug_to_disease():
+    graph = graph_of(
+        """:g { :a :rev_indication :x . :x :indication :b . :b :indication :x .
+        :x biolink:in_clinical_trials_for :a, :c . :x :NEG_TREATS :d . :x umls:hasSTY sty:T121 }"""
+    )
+    assert stated_treatments(graph).map(local_name).to_numpy().tolist() == [
+        ["x", "a", "Approved"],
+        ["x", "b", "Approved"],
+        ["x", "c", "Trial"],
+    ]
 
 
 def test_types_come_from_a_second_endpoint_which_gets_no_credentials(serve, tmp_path, monkeypatch):
@@ -200,7 +230,7 @@ def test_types_come_from_a_file(serve, tmp_path):
 def test_a_profile_restricts_sources_and_predicates(server, tmp_path):
     def read(text):
         graph = kgsparql.open_endpoint(server.url, profile=profile_file(tmp_path, text))
-        return edge_set(graph.neighbourhoods([shapes.DISEASE, shapes.DRUG]))
+        return edge_set(graph.edges([shapes.DISEASE, shapes.DRUG]))
 
     everything = read("")
     _, predicate, _, _, source = min(everything)
@@ -212,12 +242,12 @@ def test_a_profile_restricts_sources_and_predicates(server, tmp_path):
 def test_a_default_graph_beside_named_graphs_is_read(files, tmp_path):
     extra = tmp_path / "extra.nt"
     extra.write_text(f"<{shapes.DRUG}> <{BIOLINK}affects> <http://example.org/extra> .\n")
-    expected = edge_set(kgsparql.open_example().neighbourhoods([shapes.DRUG]))
+    expected = edge_set(kgsparql.open_example().edges([shapes.DRUG]))
     expected.add((shapes.DRUG, BIOLINK + "affects", "http://example.org/extra", True, ""))
     for union in (True, False):
         with servers.oxigraph(tmp_path / str(union), *files, extra, union=union) as server:
             graph = kgsparql.KnowledgeGraph(Endpoint(server.url))
-            assert edge_set(graph.neighbourhoods([shapes.DRUG])) == expected
+            assert edge_set(graph.edges([shapes.DRUG])) == expected
 
 
 @pytest.mark.parametrize("name", PROFILES)

@@ -7,6 +7,7 @@ import kgsparql
 from kgsparql.concepts.lens import MAX_GROUP
 from kgsparql.concepts.mention import Mention
 from kgsparql.errors import InputError, UnknownConceptError
+from kgsparql.graph.needs import Ends, Needs
 from kgsparql.graph.profile import Profile
 from kgsparql.graph.profile_file import load_profile
 from tests.graphs import EX, graph_of
@@ -92,7 +93,7 @@ def test_two_spellings_of_an_identifier_are_not_merged_unasked():
         graph_of(trig).find("C0000001")
     merging = Profile(**{**vars(load_profile()), "merge_spellings": True})
     graph = graph_of(trig, profile=merging)
-    assert len(graph.neighbourhoods([graph.find("C0000001")]).edges) == 2
+    assert len(graph.edges([graph.find("C0000001")])) == 2
 
 
 def test_a_lens_group_is_one_end_and_one_intermediate():
@@ -103,7 +104,7 @@ def test_a_lens_group_is_one_end_and_one_intermediate():
         lens=[(EX + "brand", EX + "drug")],
     )
     assert graph.find(EX + "brand") == EX + "drug"
-    subgraph = graph.neighbourhoods([EX + "drug"])
+    subgraph = graph.gather(Ends([EX + "drug"]), Needs(types=True))
     assert subgraph.neighbours.tolist() == [EX + "gene"]
     assert subgraph.types[EX + "gene"] == ("Amino Acid, Peptide, or Protein", "Gene or Genome")
 
@@ -119,8 +120,8 @@ def test_subtypes_lend_their_edges_and_ancestors_stop_at_the_depth():
         ":g { :a rdfs:subClassOf :b . :b rdfs:subClassOf :c . :c rdfs:subClassOf :d . :a :p :gene }"
     )
     a, b, c = (EX + name for name in "abc")
-    assert graph.neighbourhoods([a], ancestors_of=[a], depth=2).parents == {a: (b,), b: (c,)}
-    wide = graph.neighbourhoods([c], widened={c: graph.subtypes(c)})
+    assert graph.gather(Ends(diseases=[a]), Needs(ancestors=2)).parents == {a: (b,), b: (c,)}
+    wide = graph.gather(Ends(diseases=[c], subtypes=True), Needs())
     assert wide.neighbours.tolist() == [EX + "d", EX + "gene"]
 
 

@@ -28,7 +28,9 @@ def stated_treatments(graph: KnowledgeGraph) -> pd.DataFrame:
         return can_be("drug", types.get(drug, ())) and can_be("disease", types.get(disease, ()))
 
     rows = [
-        (second, first, status) if fits(second, first) > fits(first, second) else (first, second, status)
+        (second, first, status)
+        if fits(second, first) > fits(first, second)
+        else (first, second, status)
         for first, second, status in pairs.itertuples(index=False)
     ]
     oriented = pd.DataFrame(sorted(rows), columns=pairs.columns, dtype=object)
