@@ -81,15 +81,18 @@ def _chembl():
         node:assay cco:hasTarget node:target{n} .
         part:TC{n} a cco:TargetComponent ; cco:hasTarget node:target{n} ; skos:altLabel "alias{n}" ;
             skos:exactMatch <http://purl.uniprot.org/uniprot/P0{n}> .
-        <http://purl.uniprot.org/uniprot/P0{n}> a cco:UniprotRef ; rdfs:label "UniProt Reference" ."""
+        <http://purl.uniprot.org/uniprot/P0{n}> a cco:UniprotRef ;
+            rdfs:label "UniProt Reference" ."""
     for (drug, predicate, gene), n in zip(MECHANISMS, nodes, strict=False):
         yield f"""node:mechanism{n} a cco:Mechanism ; cco:hasTarget node:target{NUMBERS[gene]} ;
             cco:hasMolecule mol:CHEMBL{"9" * (n % 2)}{NUMBERS[drug]} ;
             cco:mechanismActionType "{_ACTIONS[local_name(predicate)][n % 3]}" ."""
     for ((drug, disease), approved), n in zip(INDICATIONS.items(), nodes, strict=False):
-        yield f"""node:indication{n} a cco:DrugIndication ; cco:hasMolecule mol:CHEMBL{NUMBERS[drug]} ;
+        phase = (("4", '"4"', "4.0") if approved else ("1", "2", "3"))[n % 3]
+        yield f"""node:indication{n} a cco:DrugIndication ;
+            cco:hasMolecule mol:CHEMBL{NUMBERS[drug]} ;
             cco:hasMesh <http://identifiers.org/mesh/D9{NUMBERS[disease]}> ;
-            cco:highestDevelopmentPhase {(("4", '"4"', "4.0") if approved else ("1", "2", "3"))[n % 3]} ."""
+            cco:highestDevelopmentPhase {phase} ."""
 
 
 def _hgnc():

@@ -145,3 +145,20 @@ def test_an_ambiguous_identifier_in_a_lens_merges_nothing():
     trig = ':g { :a oio:hasDbXref "MESH:D1" . :b oio:hasDbXref "MESH:D1" . :c :p :d }'
     with pytest.raises(UnknownConceptError, match="In the lens, 'MESH:D1' is ambiguous"):
         graph_of(trig, lens=[("MESH:D1", EX + "c")]).find(EX + "c")
+
+
+def test_a_retired_identifier_leads_to_its_last_replacement():
+    graph = graph_of(
+        """@prefix obo: <http://purl.obolibrary.org/obo/> . :g {
+        obo:MONDO_1 obo:IAO_0100001 obo:MONDO_2 ; oio:hasDbXref "OMIM:100100" .
+        obo:MONDO_2 obo:IAO_0100001 "MONDO:3" ; rdfs:label "obsolete gout" .
+        obo:MONDO_3 rdfs:label "gout" ; oio:hasAlternativeId "MONDO:4" .
+        obo:MONDO_5 rdfs:label "acne" ; obo:IAO_0100001 obo:MONDO_6 .
+        obo:MONDO_7 obo:IAO_0100001 obo:MONDO_7 }"""
+    )
+    gout = graph.find("gout")
+    texts = ("MONDO:1", "MONDO:2", "MONDO:4", "MIM#100100", "obsolete gout")
+    assert {graph.find(text) for text in texts} == {gout}
+    assert graph.edges([gout]).empty
+    # The graph lacks the first one's replacement, and the second replaces itself.
+    assert [graph.find(f"MONDO:{n}")[-7:] for n in (5, 7)] == ["MONDO_5", "MONDO_7"]
