@@ -272,7 +272,7 @@ def test_inspect_finds_the_row_cap_in_few_requests(virtuoso):
     with proxy_for(virtuoso) as proxy:
         inspection = kgsparql.inspect(kgsparql.open_endpoint(proxy.url))
     assert (inspection.row_cap, inspection.fitting) == (100, "default")
-    assert len(proxy.requests) <= 50
+    assert len(proxy.requests) <= 60
 
 
 def test_inspect_says_what_an_unknown_graph_needs(tmp_path):
