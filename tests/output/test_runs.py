@@ -22,7 +22,7 @@ def write_cut_short(ranking, graph, folder):
     """Store all of a run but its last triple, as a connection that broke would."""
     output.write(ranking, folder / "cut.nq")
     *quads, last = ox.parse(path=folder / "cut.nq")
-    graph.backend.replace_graph(last.graph_name.value, [quad.triple for quad in quads])
+    graph.target.replace_graph(last.graph_name.value, [quad.triple for quad in quads])
     return last.graph_name.value
 
 
