@@ -171,6 +171,26 @@ SAMPLES = {
         "hgnc_id\tsymbol\tlocus_group\tprev_symbol\tentrez_id\tomim_id\torphanet\n"
         'HGNC:5\tA1BG\tprotein-coding gene\t"X|Y"\t1\t138670\t7\n'
     ),
+    "gene2go": (
+        "#tax_id\tGeneID\tGO_ID\tEvidence\tQualifier\tGO_term\tCategory\n"
+        "9606\t1\tGO:1\tIDA\t-\tautophagy\tProcess\n9606\t1\tGO:2\tIDA\tNOT enables\t-\tFunction\n"
+    ),
+    "reactome": (
+        "1\tR-MMU-1\thttps://example.org/1\tApoptosis\tIEA\tMus musculus\n"
+        "2\tR-HSA-1\thttps://example.org/2\tApoptosis\tTAS\tHomo sapiens\n"
+    ),
+    "diseases": (
+        "ENSP00000000001\tA\tDOID:1\tGout\tUniProtKB-KW\tCURATED\t4\n"
+        "ENSP00000000001\tA\tDOID:2\tAcne\tTIGA\tMeanRankScore = 1\t0.5\n"
+    ),
+    "drugcentral": (
+        "DRUG_NAME\tSTRUCT_ID\tGENE\tRELATION\tACTION_TYPE\tORGANISM\n"
+        "colchicine\t1\tTUBB|TUBB1\t=\tINHIBITOR\tHomo sapiens\ncolchicine\t1\tRat1\t=\t\tRattus\n"
+    ),
+    "chembl": (
+        '"Parent Molecule ChEMBL ID";"Target ChEMBL ID";"Action Type"\n'
+        '"CHEMBL1";"CHEMBL2";"AGONIST"\n'
+    ),
     "kg2c": (
         "id:ID\tname\tall_names:string[]\tequivalent_curies:string[]\t:LABEL\n"
         "CHEBI:1\tcolchicine\tcolchicineǂColcrys\tCHEBI:1ǂDRUGBANK:DB00001\tbiolink:Drug\n"

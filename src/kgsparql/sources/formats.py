@@ -85,7 +85,7 @@ def recognise(path: Path, **settings: Unpack[ReadOptions]) -> Content:
 def importer(path: Path) -> Reader:
     """The reader of a file that isn't RDF."""
     read = _reader(path, next(read_blocks(path), b""))
-    return lambda path, *, skip_invalid=False: read(path, Options(skip_invalid=skip_invalid))
+    return lambda path, *, skip_invalid=False: read(path, Options(skip_invalid, quiet=True))
 
 
 def _reader(path: Path, start: bytes) -> Read:

@@ -36,6 +36,7 @@ class Options:
     object: str | None = None
     prefix: str | None = None
     min_score: int = 700
+    quiet: bool = False  # ``fetch`` knows what its ontologies hold that it has no use for
 
     @property
     def sheets(self) -> tuple[str, ...]:

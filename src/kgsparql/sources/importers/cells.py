@@ -81,7 +81,8 @@ def whole_number(text: str) -> str:
 
 def repaired(text: str, prefix: str = "") -> str:
     """An identifier as its maker spells it. ``prefix`` is the one that its column implies."""
-    if prefix and not parse(text) and ":" not in text:
+    # ChEMBL's targets have codes like those of its compounds.
+    if prefix and ":" not in text and (prefix == "CHEMBL.TARGET" or not parse(text)):
         code = whole_number(text) if is_number(text) else text
         return f"{prefix}:{code.zfill(7) if prefix in _SEVEN_DIGITS else code}"
     start, colon, code = text.rpartition(":")

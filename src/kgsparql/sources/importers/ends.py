@@ -39,7 +39,8 @@ class End:
         # Edges refer to a node by its plain "id", so that comes before a vocabulary's.
         ids = sorted(having("id"), key=lambda at: bool(places[at].prefix))
         self._ids = [(at, places[at].prefix) for at in ids or having("either")]
-        self._names = having("symbol", "name") + (having("either") if ids else [])
+        # Beside an identifier, "gene" holds the symbol and "drug" the name.
+        self._names = having("symbol") + (having("either") if ids else []) + having("name")
         self._types, self._synonyms = having("type"), having("synonyms")
         self._xrefs = [(at, places[at].prefix) for at in having("xrefs")]
 

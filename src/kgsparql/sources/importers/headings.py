@@ -112,6 +112,8 @@ def column(heading: str) -> Column | None:
     prefix, likely = next((_VOCABULARIES[w] for w in words if w in _VOCABULARIES), ("", ""))
     if len(sides) > 1 or len(set(kinds)) > 1 or len(ordinal) > 1 or key in _NEVER_ALONE:
         return None
+    if {"id", "type"} <= set(parts):  # the type of an identifier, and not of its concept
+        return None
     end, category = kinds[0] if kinds else ("", "")
     if space := (typed := _NEO4J.fullmatch(heading)) and typed[2]:
         category = re.sub(r"[-_ ]?ID$", "", space, flags=re.IGNORECASE)

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from kgsparql.concepts.identifiers import parse
-from kgsparql.sources.facts import SYNONYM, Fact, concept, negation, predicate
-from kgsparql.sources.importers.cells import Concepts, described, items, repaired
+from kgsparql.sources.facts import SYNONYM, Fact, concept, predicate
+from kgsparql.sources.importers.cells import Concepts, described, repaired
+from kgsparql.sources.importers.databases import annotation, string_protein
 from kgsparql.sources.importers.plans import Plan
-from kgsparql.sources.importers.published import string_protein
 from kgsparql.sources.options import Options
 from kgsparql.sources.rows import Remark, Said, converted
 from kgsparql.tables import TableFile, text_lines
 from kgsparql.tables.headings import MISSING
 
 _INTERACTS = "biolink:interacts_with"
-_GO_ASPECTS = {"P": "involved_in", "F": "enables", "C": "located_in"}
 
 
 def _read(
@@ -80,18 +79,9 @@ def _annotation(line: str) -> Iterator[Said]:
     if len(cells) < 15:
         raise ValueError("a GO annotation has at least 15 cells, parted by tabs")
     database, code, symbol, qualifier, term, _, evidence, _, aspect, name = cells[:10]
-    if evidence == "ND":
-        yield Remark("left out {} annotations which say only that nothing is known.")
-        return
     text = code if code.startswith(f"{database}:") else f"{database}:{code}"
-    yield from described(text, symbol, ["Gene"])
-    if name:
-        yield concept(text), SYNONYM, name
-    words = items(qualifier)
-    relations = [word for word in words if word != "NOT"] or [_GO_ASPECTS.get(aspect, "related_to")]
-    # Biolink knows GO's "involved_in" as a kind of this.
-    verb = predicate("biolink:" + relations[0].replace("involved_in", "participates_in"))
-    yield concept(text), negation(verb) if "NOT" in words else verb, concept(term)
+    gene = [*described(text, symbol, ["Gene"]), *[(concept(text), SYNONYM, name)] * bool(name)]
+    yield from annotation(gene, qualifier, aspect, term, evidence)
 
 
 def read_gaf(path: Path, options: Options) -> Iterator[Fact]:

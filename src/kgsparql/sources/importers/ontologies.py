@@ -78,9 +78,12 @@ def _iri(text: str) -> str:
     return concept(text)
 
 
-def _facts(path: Path, syntax: str, said: Iterable[Iterable[Said]]) -> Iterator[Fact]:
+def _facts(
+    path: Path, options: Options, syntax: str, said: Iterable[Iterable[Said]]
+) -> Iterator[Fact]:
+    kept = ([s for s in items if not (options.quiet and isinstance(s, Remark))] for items in said)
     try:
-        yield from converted(path, enumerate(map(list, said), 1), iter, skip_invalid=False)
+        yield from converted(path, enumerate(kept, 1), iter, skip_invalid=False)
     except InputError:
         raise
     except _BROKEN as error:
@@ -105,7 +108,7 @@ def read_obo_graphs(path: Path, options: Options) -> Iterator[Fact]:
             yield concept(ends[0]), predicate(verb), concept(ends[1])
 
     nodes, edges = (json_items(path, f"graphs.item.{kind}") for kind in ("nodes", "edges"))
-    return _facts(path, "OBO Graphs JSON", chain(map(node, nodes), map(edge, edges)))
+    return _facts(path, options, "OBO Graphs JSON", chain(map(node, nodes), map(edge, edges)))
 
 
 def _json_term(node: Any) -> _Term:
@@ -125,7 +128,7 @@ def _json_term(node: Any) -> _Term:
 
 def read_obo(path: Path, options: Options) -> Iterator[Fact]:
     """The terms in use and their edges."""
-    return _facts(path, "OBO", _stanzas(path, options))
+    return _facts(path, options, "OBO", _stanzas(path, options))
 
 
 def _stanzas(path: Path, options: Options) -> Iterator[Iterable[Said]]:

@@ -24,8 +24,8 @@ RELATED = "biolink:related_to"
 _PREDICATES = (
     *("predicate", "edgelabel", "metaedge", "relation", "relationship", "reltype", "rel"),
     *("relationtype", "relationshiptype", "relationname", "edgetype", "interactiontype"),
-    *("interactiontypes", "interaction", "actiontype", "action", "associationtype", "type"),
-    *("label", "edge", "kind"),
+    *("interactiontypes", "interaction", "actiontype", "action", "actions", "associationtype"),
+    *("type", "label", "edge", "kind"),
 )
 _GEPHI_TYPES = {"directed", "undirected", "mixed", "mutual"}
 _ASIDES = re.compile(r"|id|key|(data)?sources?|ref.*|.*(pmid|pubmed|url|date|note|comment|by).*")
@@ -47,7 +47,8 @@ def known_headings(header: Sequence[str]) -> int:
 def is_header(cells: Sequence[str]) -> bool:
     """Whether these could be the headings of a table of nodes or edges."""
     columns = _columns(cells)
-    return len(_ends(columns)) > 1 or _are_nodes(columns)
+    has_predicate = not set(map(key_of, cells)).isdisjoint(_PREDICATES[:5])
+    return len(_ends(columns)) > 1 or (_are_nodes(columns) and not has_predicate)
 
 
 def _columns(header: Sequence[str]) -> Columns:
@@ -89,7 +90,11 @@ def _ends(columns: Columns) -> dict[str, Columns]:
 
 
 def _node_columns(columns: Columns) -> Columns:
-    return {at: c for at, c in columns.items() if not any(c.end in pair for pair in PAIRS)}
+    own = {at: c for at, c in columns.items() if not any(c.end in pair for pair in PAIRS)}
+    # Beside a node's own name, "genes" or "indication" speak of other concepts.
+    if any(not c.end and c.part == "name" for c in own.values()):
+        return {at: c for at, c in own.items() if not c.end or c.part != "either"}
+    return own
 
 
 def _are_nodes(columns: Columns) -> bool:
@@ -238,7 +243,10 @@ class Plan:
             yield from ((iri, verb, target) for iri in subjects for target in targets)
 
 
-_verbs = lru_cache(4096)(items)
+@lru_cache(4096)
+def _verbs(cell: str) -> list[str]:
+    is_list = re.fullmatch(r"[\w:]+(?:[,;] ?[A-Za-z][\w:]+)+", cell)
+    return items(re.sub("[,;]", "|", cell) if is_list else cell)
 
 
 @lru_cache(4096)

@@ -12,7 +12,7 @@ from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.errors import InputError
 from kgsparql.progress import log
 from kgsparql.sources.facts import Fact
-from kgsparql.sources.importers import published
+from kgsparql.sources.importers import databases, graphs
 from kgsparql.sources.importers.cells import Concepts, is_identifier, is_number
 from kgsparql.sources.importers.headings import column
 from kgsparql.sources.importers.plans import Plan, Rows, is_header, known_headings
@@ -23,7 +23,7 @@ from kgsparql.tables import Table, TableFile, guess_layout, sheet_titles, stream
 from kgsparql.tables.layout import COMMENT, DELIMITERS, Layout, split
 from kgsparql.tables.streams import damaged
 
-_FORMATS = (*published.FORMATS, SSSOM)
+_FORMATS = (*graphs.FORMATS, *databases.FORMATS, SSSOM)
 _SAMPLE_ROWS = 30
 
 

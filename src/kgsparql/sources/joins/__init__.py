@@ -57,7 +57,8 @@ class Joins:
             f"{name}: {len(joined):,} of {len(concepts):,} concepts joined those of other sources"
             f"{self._examples(joined, heads)}. New: {len(new):,}{self._examples(new, {})}."
         )
-        if others and len(joined) < FEW * len(concepts):
+        theirs = sum(bool(holders & others) for holders in self._holdings.holders.values())
+        if len(joined) < FEW * min(len(concepts), theirs):
             log.warning(
                 f"{name} shares {'next to no' if joined else 'no'} concepts with the other "
                 "sources, so its edges will hardly count. Give its concepts names or identifiers "

@@ -1,16 +1,12 @@
-"""The tables of particular databases, each as a function from a row to facts."""
+"""The tables of databases of genes, drugs and diseases, each as a function from a row to facts."""
 
 import re
 from collections.abc import Iterable, Iterator
-from logging import WARNING
 
 from kgsparql.concepts.identifiers import parse
-from kgsparql.concepts.semantic_types import find_type
 from kgsparql.sources.facts import (
     NAME,
-    PARENT,
     SYNONYM,
-    UMLS_TYPE,
     Fact,
     concept,
     negation,
@@ -22,18 +18,6 @@ from kgsparql.sources.importers.predicates import EXCLUDED
 from kgsparql.sources.rows import Format, Remark, Row, Said, filled
 from kgsparql.tables.headings import MISSING
 
-_PRIMEKG_RELATIONS = {
-    "indication": "biolink:treats",
-    "contraindication": "biolink:contraindicated_in",
-    "off-label use": "off_label_use",
-    "drug_effect": "biolink:has_side_effect",
-    "disease_phenotype_positive": "biolink:has_phenotype",
-    "disease_phenotype_negative": "not_has_phenotype",
-    "anatomy_protein_absent": "not_expressed",
-}
-_PRIMEKG_PREFIXES = {"NCBI": "NCBIGene", "CTD": "MESH", "HPO": "HP"}
-# PrimeKG holds each edge both ways. The end that comes first here is the subject.
-_PRIMEKG_SUBJECTS = ("drug", "exposure", "disease", "effect/phenotype", "gene/protein")
 _HPO_ASPECTS = {
     "I": "biolink:has_mode_of_inheritance",
     "C": "has_clinical_course",
@@ -45,7 +29,11 @@ _HPO_ASSOCIATIONS = {
     "POLYGENIC": "biolink:genetically_associated_with",
 }
 _CTD_EVIDENCE = {"therapeutic": "biolink:treats", "marker/mechanism": "marker_or_mechanism"}
+_ASSOCIATED = "biolink:condition_associated_with_gene"
 _HUMAN = "9606"
+_NOT_HUMAN = Remark("left out {} rows of genes that aren't human.")
+_GO_ASPECTS = {"P": "involved_in", "F": "enables", "C": "located_in"}
+_LEAST_STARS = 1  # of the five that DISEASES gives
 
 
 def _edge(one: list[Fact], verbs: Iterable[str], other: list[Fact]) -> list[Fact]:
@@ -58,54 +46,6 @@ def _end(code: str, prefix: str, name: str, kind: str) -> list[Fact]:
     if code in MISSING and name in MISSING:
         raise ValueError(f"the {kind.lower()} is missing")
     return list(described(name if code in MISSING else repaired(code, prefix), name, [kind]))
-
-
-def _primekg(row: Row) -> Iterator[Fact]:
-    ends = []
-    for end in "xy":
-        source, code = filled(row, f"{end}_source"), filled(row, f"{end}_id")
-        text = repaired(code, _PRIMEKG_PREFIXES.get(source, source))
-        ends.append(concept(text))
-        yield from described(text, row[f"{end}_name"], items(row[f"{end}_type"]))
-        if source == "MONDO_grouped":
-            for member in code.split("_"):
-                yield from xref(ends[-1], f"MONDO:{member.zfill(7)}")
-    x, y = ((*_PRIMEKG_SUBJECTS, row[f"{end}_type"]).index(row[f"{end}_type"]) for end in "xy")
-    if y < x:
-        ends.reverse()
-    # TxGNN adds each relation again as rev_..., from its other end.
-    relation = filled(row, "relation").removeprefix("rev_")
-    verb = _PRIMEKG_RELATIONS.get(relation, row["display_relation"] or relation)
-    yield ends[0], predicate(verb), ends[1]
-
-
-def _semmeddb(row: Row) -> Iterator[Said]:
-    ends: list[list[str]] = []
-    said: list[Fact] = []
-    for end in ("SUBJECT", "OBJECT"):
-        codes, names = items(row[f"{end}_CUI"]), items(row[f"{end}_NAME"])
-        kind = find_type(row[f"{end}_SEMTYPE"])
-        is_sound = codes and all(re.fullmatch(r"C\d{7}|\d+", code) for code in codes)
-        if not is_sound or (row[f"{end}_SEMTYPE"] and not kind):
-            # Release 43 has a few, millions of rows in.
-            text = "skipped {} predications with a corrupt identifier or type."
-            yield Remark(text, f"{row[f'{end}_CUI']} {row[f'{end}_SEMTYPE']}", WARNING)
-            return
-        # A CUI may be followed by the genes that it could mean; genes may also stand alone.
-        codes = codes[:1] if codes[0][0] == "C" else [f"NCBIGene:{code}" for code in codes]
-        ends.append([concept(code) for code in codes])
-        said += [(iri, NAME, name) for iri, name in zip(ends[-1], names, strict=False)]
-        said += [(iri, UMLS_TYPE, kind.iri) for iri in ends[-1]] if kind else []
-    verb = filled(row, "PREDICATE").partition("(")[0].upper()  # as in TREATS(INFER)
-    verb = PARENT if verb == "ISA" else predicate("biolink:treats" if verb == "TREATS" else verb)
-    yield from said
-    yield from ((subject, verb, target) for subject in ends[0] for target in ends[1])
-
-
-def _mrsty(row: Row) -> Iterator[Fact]:
-    if (kind := find_type(row["TUI"])) is None:
-        raise ValueError(f"{row['TUI'][:60]!r} isn't a UMLS semantic type")
-    yield concept(row["CUI"]), UMLS_TYPE, kind.iri
 
 
 def _hpoa(row: Row) -> Iterator[Fact]:
@@ -122,7 +62,7 @@ def _hpo_gene(row: Row) -> list[Fact]:
     kind = row["association_type"].upper()
     return _edge(
         _end(row["disease_id"], "", "", "Disease"),
-        [_HPO_ASSOCIATIONS.get(kind, "biolink:condition_associated_with_gene")],
+        [_HPO_ASSOCIATIONS.get(kind, _ASSOCIATED)],
         _end(row["ncbi_gene_id"], "NCBIGene", row["gene_symbol"], "Gene"),
     )
 
@@ -134,7 +74,7 @@ def _ctd_disease(row: Row) -> Iterable[Said]:
     disease = _end(row["DiseaseID"], "MESH", row["DiseaseName"], "Disease")
     if not row["ChemicalID"] and not row["ChemicalName"]:
         gene = _end(row["GeneID"], "NCBIGene", row["GeneSymbol"], "Gene")
-        return _edge(disease, ["biolink:condition_associated_with_gene"], gene)
+        return _edge(disease, [_ASSOCIATED], gene)
     chemical = _end(row["ChemicalID"], "MESH", row["ChemicalName"], "ChemicalEntity")
     return _edge(chemical, (_CTD_EVIDENCE.get(text, text) for text in evidence), disease)
 
@@ -167,6 +107,69 @@ def _dgidb(row: Row) -> Iterable[Said]:
     )
 
 
+def _drugcentral(row: Row) -> Iterable[Said]:
+    if row["ORGANISM"] not in ("", "Homo sapiens") or row["GENE"] in MISSING:
+        return [Remark("left out {} targets that are no human gene.")]
+    drug = _end(row["STRUCT_ID"], "DrugCentral", row["DRUG_NAME"], "Drug")
+    verb = "biolink:binds" if row["ACTION_TYPE"] in MISSING else row["ACTION_TYPE"]
+    genes = (_end("", "", symbol, "Gene") for symbol in items(row["GENE"]))
+    return [fact for gene in genes for fact in _edge(drug, [verb], gene)]
+
+
+def _chembl(row: Row) -> Iterable[Said]:
+    if row["target_chembl_id"] in MISSING:
+        return [Remark("left out {} mechanisms that name no target.")]
+    return _edge(
+        _end(row["molecule_chembl_id"], "CHEMBL.COMPOUND", row["molecule_name"].lower(), "Drug"),
+        ["targets" if row["action_type"] in MISSING else row["action_type"]],
+        _end(row["target_chembl_id"], "CHEMBL.TARGET", row["target_name"], "Protein"),
+    )
+
+
+def _diseases(row: Row) -> Iterable[Said]:
+    if float(row["confidence"] or "0") < _LEAST_STARS:
+        return [Remark(f"left out {{}} associations with a confidence under {_LEAST_STARS}.")]
+    return _edge(
+        _end(row["disease"], "", row["name"], "Disease"),
+        [_HPO_ASSOCIATIONS["POLYGENIC"] if row["channel"] == "TIGA" else _ASSOCIATED],
+        _end(row["gene"], "", row["symbol"], "Gene"),
+    )
+
+
+def _reactome(row: Row) -> Iterable[Said]:
+    if not row["pathway"].startswith("R-HSA-"):
+        return [Remark("left out {} rows of pathways that aren't human.")]
+    is_accession = re.fullmatch(r"[A-Z]\d[A-Z\d]{4,8}(-\d+)?", row["gene"])
+    return _edge(
+        _end(row["gene"], "UniProtKB" if is_accession else "NCBIGene", "", "Gene"),
+        ["biolink:participates_in"],
+        _end(row["pathway"], "", row["name"], "Pathway"),
+    )
+
+
+def _gene2go(row: Row) -> Iterator[Said]:
+    if row["tax_id"] != _HUMAN:
+        yield _NOT_HUMAN
+        return
+    gene = _end(row["GeneID"], "NCBIGene", "", "Gene")
+    yield from annotation(gene, row["Qualifier"], row["Category"], row["GO_ID"], row["Evidence"])
+    if row["GO_term"] not in MISSING:
+        yield concept(row["GO_ID"]), NAME, row["GO_term"]
+
+
+def annotation(
+    gene: list[Fact], qualifier: str, aspect: str, term: str, evidence: str
+) -> list[Said]:
+    """One of the Gene Ontology's statements about a gene."""
+    if evidence == "ND":
+        return [Remark("left out {} annotations which say only that nothing is known.")]
+    words = items(qualifier.replace(" ", "|"))
+    relation = next((w for w in words if w != "NOT"), _GO_ASPECTS.get(aspect[:1], "related_to"))
+    # Biolink knows GO's "involved_in" as a kind of this.
+    verb = predicate("biolink:" + relation.replace("involved_in", "participates_in"))
+    return [*gene, (gene[0][0], negation(verb) if "NOT" in words else verb, concept(term))]
+
+
 def _gene(gene: list[Fact], synonyms: Iterable[str], others: Iterable[str]) -> list[Fact]:
     iri = gene[0][0]
     names = [(iri, SYNONYM, name) for name in synonyms if name not in MISSING]
@@ -175,7 +178,7 @@ def _gene(gene: list[Fact], synonyms: Iterable[str], others: Iterable[str]) -> l
 
 def _gene_info(row: Row) -> Iterable[Said]:
     if row["tax_id"] != _HUMAN:
-        return [Remark("left out {} genes that aren't human.")]
+        return [_NOT_HUMAN]
     gene = _end(row["GeneID"], "NCBIGene", row["Symbol"], "Gene")
     return _gene(gene, [*items(row["Synonyms"]), row["description"]], items(row["dbXrefs"]))
 
@@ -204,30 +207,7 @@ def string_protein(code: str) -> str:
     return str(parse(code.partition(".")[2]) or f"STRING:{code}")
 
 
-_SEMMEDDB_ENDS = [
-    f"{end}_{part}"
-    for end in ("SUBJECT", "OBJECT")
-    for part in ("CUI", "NAME", "SEMTYPE", "NOVELTY")
-]
 FORMATS = (
-    Format(
-        _primekg,
-        required=["relation", "x_id", "x_source", "y_id", "y_source"],
-        optional=["display_relation", "x_type", "x_name", "y_type", "y_name"],
-    ),
-    Format(
-        _semmeddb,
-        required=["PREDICATE", "SUBJECT_CUI", "OBJECT_CUI"],
-        optional=[column for column in _SEMMEDDB_ENDS if not column.endswith(("CUI", "NOVELTY"))],
-        order=["", "", "", "PREDICATE", *_SEMMEDDB_ENDS, "", "", ""],
-        first_row=r"(\d+\t){3}\S+\tC?\d[^\t]*(\t[^\t]*){7,10}",
-    ),
-    Format(
-        _mrsty,
-        required=["CUI", "TUI"],
-        order=["CUI", "TUI", "STN", "STY", "ATUI", "CVF"],
-        first_row=r"C\d{7}\tT\d{3}(\t.*)?",
-    ),
     Format(
         _hpoa,
         required=["database_id", "hpo_id"],
@@ -248,6 +228,37 @@ FORMATS = (
         _dgidb,
         required=["drug_concept_id", "gene_name", "interaction_type|interaction_types"],
         optional=["drug_name", "drug_claim_name", "gene_concept_id|entrez_id", "gene_claim_name"],
+    ),
+    Format(
+        _drugcentral,
+        required=["DRUG_NAME", "STRUCT_ID", "GENE", "ACTION_TYPE"],
+        optional=["ORGANISM"],
+    ),
+    Format(
+        _chembl,
+        required=[
+            "molecule_chembl_id|parent_molecule_chembl_id",
+            "target_chembl_id",
+            "action_type",
+        ],
+        optional=["molecule_name|parent_molecule_name", "target_name"],
+    ),
+    Format(
+        _diseases,
+        required=["gene", "symbol", "disease", "name", "channel", "evidence", "confidence"],
+        order=["gene", "symbol", "disease", "name", "channel", "evidence", "confidence"],
+        first_row=r"[^\t]+\t[^\t]+\t(DOID|ICD10|AmyCo):[^\t]+(\t[^\t]+){3}\t\d(\.\d+)?",
+    ),
+    Format(
+        _reactome,
+        required=["gene", "pathway", "url", "name", "species"],
+        order=["gene", "pathway", "url", "name", "evidence", "species"],
+        first_row=r"[^\t]+\tR-[A-Z]{3}-\d+\thttps?://[^\t]+(\t[^\t]+){3}",
+    ),
+    Format(
+        _gene2go,
+        required=["tax_id", "GeneID", "GO_ID"],
+        optional=["Evidence", "Qualifier", "GO_term", "Category"],
     ),
     Format(
         _gene_info,
