@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from kgsparql.concepts.identifiers import compact, is_iri
-from kgsparql.sources.joins.holdings import FETCHED, Holdings
+from kgsparql.concepts.identifiers import compact
+from kgsparql.sources.joins.holdings import FETCHED, Holdings, vocabulary
 from kgsparql.sources.kinds import Kind
 
 Pair = tuple[str, str]
@@ -15,15 +15,6 @@ MAX_MEMBERS = 100  # well within what a lens follows
 # As ``Concepts.numbers`` writes it: the number, perhaps its scope, perhaps its type.
 NUMBER = re.compile(r"(local:\d+(?:@[^/]*)?)(?:/[A-Za-z].*)?")
 _LEADING = ("DRUGBANK", "UMLS", "NCBIGene", "MONDO")
-
-
-def vocabulary(text: str) -> str:
-    """The prefix or namespace of an identifier. A name, or a file's own code, has none."""
-    key = compact(text)
-    if is_iri(key):
-        return re.sub(r"[^/#:]*$", "", key)
-    prefix, colon, code = key.removeprefix("local:").partition(":")
-    return prefix if colon and not code.startswith(" ") else ""
 
 
 @dataclass(eq=False)
@@ -81,6 +72,11 @@ class Groups:
     def holders(self, iri: str) -> int:
         """The sources that hold a concept under any of its spellings."""
         return self._groups[iri].holders if iri in self._groups else self._holdings.holders[iri]
+
+    def namers(self, iri: str) -> int:
+        """The sources that give a concept a label under any of its spellings."""
+        group = self._groups.get(iri)
+        return group.namers if group else self._holdings.namers.get(iri, 0)
 
     def is_bare_number(self, iri: str) -> bool:
         """Whether the concept is a number from a table, and no more."""

@@ -1,18 +1,19 @@
 """What the sources of a store say about the identity of their concepts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import product
 
 import pyoxigraph as ox
 
-from kgsparql.concepts.identifiers import compact, is_iri, parse
+from kgsparql.concepts.identifiers import compact, expand, is_iri, parse
 from kgsparql.concepts.names import name_key
-from kgsparql.concepts.vocabulary import SOURCE
-from kgsparql.graph.queries import shipped_queries
+from kgsparql.concepts.vocabulary import BASE, SOURCE
+from kgsparql.graph.queries import Value, shipped_queries
 from kgsparql.graph.source_list import GraphName
-from kgsparql.sources.facts import FORMER_ID, OWL, REPLACED_BY, SPELLING
+from kgsparql.sources.facts import FORMER_ID, OWL, REPLACED_BY, SPELLING, XREF
 from kgsparql.sources.kinds import Kind, importers_profile, kind_of_identifier, kind_of_types
 
 FETCHED = 1
@@ -22,6 +23,19 @@ FETCHED = 1
 def identifier_key(text: str) -> str:
     """One text for an IRI and for every cross-reference that spells it."""
     return str(parse(text) or (text if is_iri(text) else f"local:{text}"))
+
+
+def key_vocabulary(key: str) -> str:
+    """The prefix or namespace of an identifier. A name, or a file's own code, has none."""
+    if is_iri(key):
+        return key[: max(map(key.rfind, "/#:")) + 1]
+    prefix, colon, code = key.removeprefix("local:").partition(":")
+    return prefix if colon and not code.startswith(" ") else ""
+
+
+@lru_cache(1 << 18)
+def vocabulary(iri: str) -> str:
+    return key_vocabulary(compact(iri))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +48,28 @@ class Part:
     fetched: bool = False
 
 
+def _rows(part: Part, query: str, **values: Value) -> Iterator[list[str]]:
+    text = shipped_queries()[query].bind(**values)
+    rows = part.store.query(text, default_graph=list(part.graphs))
+    assert isinstance(rows, ox.QuerySolutions)
+    return ([term.value for term in row] for row in rows)
+
+
 class Holdings:
-    """Each source is one bit, and a set of sources is their sum."""
+    """Each source is one bit, and a set of sources is their sum.
+
+    The fetched sources are large and come with every store, so they are read only as needed.
+    """
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self._profile = importers_profile()
         self.bits = {p: FETCHED if p.fetched else FETCHED << at for at, p in enumerate(parts, 1)}
         self.everyone = sum(set(self.bits.values()))
-        self._stores: dict[ox.Store, dict[object, int]] = defaultdict(dict)
-        for part in parts:
-            self._stores[part.store] |= dict.fromkeys(part.graphs, self.bits[part])
+        self._loaded = [part for part in parts if not part.fetched]
+        self._fetched = [part for part in parts if part.fetched]
+        self._stores: dict[ox.Store, set[GraphName]] = {part.store: set() for part in parts}
+        for part in self._fetched:
+            self._stores[part.store].update(part.graphs)
         self._kinds: dict[str, Kind | None] = {}
 
         self.holders: dict[str, int] = {}
@@ -52,89 +78,110 @@ class Holdings:
         """The sources that give each concept a label."""
         self.labels: dict[str, list[str]] = defaultdict(list)
         self.spellings: dict[str, list[str]] = defaultdict(list)
-        for part in parts:
-            for iri in () if part.fetched else self._in_use(part):
-                self._hold(iri, self.bits[part])
-        for verb in self._profile.labels:
-            for iri, text, bit in self._said([verb]):
-                self._hold(iri, bit)
-                if verb == SPELLING and identifier_key(iri).startswith("local:"):
-                    self.spellings[iri] += [] if text.isdigit() else [text]
-                else:
-                    self.labels[iri].append(text)
-                    self.namers[iri] = self.namers.get(iri, 0) | bit
+        self.citers: dict[str, dict[str, int]] = defaultdict(dict)
+        """For each identifier, the concepts that cross-refer to it, and in which sources."""
+        self._breadth: Counter[tuple[str, str]] = Counter()
+        self._read_names(parts)
         self.same = self._links(self._profile.same)
         self.equivalent = self._links([OWL + "equivalentClass"])
+        self._read_cross_references()
         self.own = {iri for iri, holders in self.holders.items() if holders != FETCHED}
+        """The concepts of the sources that were loaded."""
 
-        self.by_key: dict[str, list[str]] = defaultdict(list)
-        for iri in self.holders:
-            self.by_key[compact(iri)].append(iri)
         self.by_label: dict[str, list[str]] = defaultdict(list)
         for iri in self.holders:
             for key in set(map(name_key, self.names(iri))):
                 self.by_label[key].append(iri)
-        self.by_synonym: dict[str, set[str]] = defaultdict(set)
-        for iri, text, bit in self._said(self._profile.synonyms):
-            if (key := name_key(text)) in self.by_label:
-                self._hold(iri, bit)
-                self.by_synonym[key].add(iri)
-        self.citers: dict[str, dict[str, int]] = defaultdict(dict)
-        """For each identifier, the concepts that cross-refer to it, and in which sources."""
-        for iri, text, bit in self._said(self._profile.cross_references):
-            self._hold(iri, bit)
-            citers = self.citers[text if bit == FETCHED else identifier_key(text)]
-            citers[iri] = citers.get(iri, 0) | bit
+        self.by_key: dict[str, list[str]] = defaultdict(list)
+        for iri in self.own:
+            self.by_key[compact(iri)].append(iri)
+        for key in {*self.by_key, *self.citers} if self._fetched else ():
+            self._ask_fetched(key)
 
     def _hold(self, iri: str, bit: int) -> None:
         self.holders[iri] = self.holders.get(iri, 0) | bit
 
+    def _read_names(self, parts: Sequence[Part]) -> None:
+        for part in self._loaded:
+            predicates = (row[0] for row in _rows(part, "predicates-in-use"))
+            edges = list(filter(self._profile.is_edge, predicates))
+            for (iri,) in _rows(part, "concepts-in-use", predicates=edges):
+                self._hold(iri, self.bits[part])
+        for verb in self._profile.labels:
+            for iri, text, bit in self._said(parts, [verb]):
+                self._hold(iri, bit)
+                if verb == SPELLING and iri.startswith(BASE):
+                    self.spellings[iri] += [] if text.isdigit() else [text]
+                else:
+                    self.labels[iri].append(text)
+                    self.namers[iri] = self.namers.get(iri, 0) | bit
+
     def _links(self, verbs: Iterable[str]) -> list[tuple[str, str]]:
-        links = [link for link in self._said(verbs) if is_iri(link[1])]
+        links = [link for link in self._said(self.bits, verbs) if is_iri(link[1])]
         for one, other, bit in links:
             self._hold(one, bit)
             self._hold(other, bit)
         return [link[:2] for link in links]
 
-    def _in_use(self, part: Part) -> list[str]:
-        def column(name: str, **values: list[str]) -> list[str]:
-            text = shipped_queries()[name].bind(**values)
-            rows = part.store.query(text, default_graph=list(part.graphs))
-            assert isinstance(rows, ox.QuerySolutions)
-            return [row[0].value for row in rows]
+    def _read_cross_references(self) -> None:
+        for iri, text, bit in self._said(self._loaded, self._profile.cross_references):
+            self._hold(iri, bit)
+            key = identifier_key(text)
+            self._breadth[iri, key_vocabulary(key)] += iri not in self.citers[key]
+            self.citers[key][iri] = self.citers[key].get(iri, 0) | bit
 
-        edges = list(filter(self._profile.is_edge, column("predicates-in-use")))
-        return column("concepts-in-use", predicates=edges)
+    def _ask_fetched(self, key: str) -> None:
+        """Note the fetched concept with this identifier, and those that cross-refer to it."""
+        if self.holders.get(iri := expand(key)) == FETCHED:
+            self.by_key[key].append(iri)
+        for quad in self._fetched_quads(None, ox.Literal(key)):
+            if quad.predicate.value in self._profile.cross_references:
+                assert isinstance(quad.subject, ox.NamedNode)
+                citer = quad.subject.value
+                self._hold(citer, FETCHED)
+                self.citers[key][citer] = self.citers[key].get(citer, 0) | FETCHED
 
-    def _said(self, verbs: Iterable[str]) -> Iterator[tuple[str, str, int]]:
+    def _fetched_quads(self, iri: str | None, value: ox.Literal | None) -> Iterator[ox.Quad]:
+        subject, verb = (ox.NamedNode(iri), ox.NamedNode(XREF)) if iri else (None, None)
+        for store, graphs in self._stores.items():
+            quads = store.quads_for_pattern(subject, verb, value) if graphs else ()
+            yield from (quad for quad in quads if quad.graph_name in graphs)
+
+    def _said(self, parts: Iterable[Part], verbs: Iterable[str]) -> Iterator[tuple[str, str, int]]:
         """The subject, value and source of each statement with one of these predicates."""
-        for (store, bit_of), verb in product(self._stores.items(), verbs):
-            for quad in store.quads_for_pattern(None, ox.NamedNode(verb), None):
-                subject, value, bit = quad.subject, quad.object, bit_of.get(quad.graph_name)
-                if not bit or not isinstance(subject, ox.NamedNode):
-                    continue
-                if isinstance(value, ox.Literal):
-                    # "Gift" is another thing in German.
-                    language = (value.language or "").partition("-")[0]
-                    if language and language not in self._profile.languages:
-                        continue
-                elif not isinstance(value, ox.NamedNode):
-                    continue
-                if not subject.value.startswith(SOURCE):
-                    yield subject.value, value.value, bit
+        for part, verb in product(parts, verbs):
+            for iri, value in _rows(part, "values-in-use", property=verb):
+                if not iri.startswith(SOURCE):
+                    yield iri, value, self.bits[part]
 
     def names(self, iri: str) -> list[str]:
         """A concept's labels, or else the text that a table has in place of its identifier."""
         return self.labels.get(iri) or self.spellings.get(iri, [])
 
+    @cached_property
+    def by_synonym(self) -> dict[str, set[str]]:
+        """The concepts that have some concept's name as a synonym."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for iri, text, _ in self._said(self.bits, self._profile.synonyms):
+            if (key := name_key(text)) in self.by_label:
+                found[key].add(iri)
+        return found
+
+    def cites_one(self, iri: str, vocabulary: str) -> bool:
+        """Whether a concept cites just one term of a vocabulary. If not, it is the broader."""
+        values = {str(quad.object).strip('"') for quad in self._fetched_quads(iri, None)}
+        fetched = sum(key_vocabulary(value) == vocabulary for value in values)
+        return max(fetched, self._breadth[iri, vocabulary]) == 1
+
     def replacements(self) -> Iterator[tuple[str, str]]:
         """Each obsolete concept that has a single successor, with that successor."""
         successors: dict[str, set[str]] = defaultdict(set)
-        for old, new, _ in self._said([REPLACED_BY]):
-            known = self.by_key.get(identifier_key(new))
-            successors[old].update(known[:1] if known else [new] if is_iri(new) else [])
-        for new, former, _ in self._said([FORMER_ID]):
-            for old in self.by_key.get(identifier_key(former), ()):
+        for old, new, _ in self._said(self.bits, [REPLACED_BY]):
+            if old in self.own:
+                known = self.by_key.get(identifier_key(new)) or [expand(new)]
+                successors[old].update(iri for iri in known[:1] if iri in self.holders)
+        for new, former, _ in self._said(self.bits, [FORMER_ID]):
+            for old in self.own.intersection(self.by_key.get(identifier_key(former), ())):
                 successors[old].add(new)
         return ((old, min(new)) for old, new in successors.items() if len(new) == 1)
 

@@ -1,14 +1,13 @@
 """The rules by which two concepts are one, from the surest to the least sure."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations, product
 
 from kgsparql.concepts.names import name_key
 from kgsparql.errors import InputError
-from kgsparql.sources.joins.groups import MAX_MEMBERS, NUMBER, Group, Groups, Pair, vocabulary
-from kgsparql.sources.joins.holdings import FETCHED, Holdings
+from kgsparql.sources.joins.groups import MAX_MEMBERS, NUMBER, Group, Groups, Pair
+from kgsparql.sources.joins.holdings import FETCHED, Holdings, key_vocabulary, vocabulary
 
 # These classify: two diseases under one heading needn't be one disease.
 _COARSE = re.compile(r"MESH|ICD.*|ATC|MEDDRA|OMIMPS|NCBITaxon", re.IGNORECASE)
@@ -21,29 +20,30 @@ def match(held: Holdings) -> Groups:
     groups.join_clear(held.same, link=False)
     groups.join_all(_spelt_twice(held), Group.same_kind)
     for old, new in sorted(held.replacements()):
-        if old in held.own and groups.of(old).same_kind(groups.of(new)):
+        if groups.of(old).same_kind(groups.of(new)):
             groups.obsolete.add(old)
             groups.join(old, new)
     groups.join_clear(held.equivalent)
     groups.join_all(_known_to_fetch(held), Group.same_kind)
 
     cited, namesakes = list(_cited(held)), list(_namesakes(held))
-    synonymous = list(_synonymous(held))
+    # Reading every synonym is the slowest step, and only a term that is still alone needs it.
+    alone = (iri for iri in held.own if held.names(iri) and groups.namers(iri).bit_count() < 2)
+    is_needed = held.everyone.bit_count() > 1 and any(map(vocabulary, alone))
+    synonymous = list(_synonymous(held)) if is_needed else []
     alike = {frozenset(pair) for pair in (*namesakes, *synonymous)}
     groups.join_clear(pair for pair in cited if frozenset(pair) in alike)
-    breadth = Counter((iri, vocabulary(key)) for key in held.citers for iri in held.citers[key])
-    # A term that cites several described terms of one vocabulary is broader than each.
     exact = [
         (citer, iri)
         for citer, iri in cited
-        if breadth[citer, vocabulary(iri)] == 1
-        or iri not in held.namers
+        if iri not in held.namers
         or groups.of(citer).kind == "gene"
+        or held.cites_one(citer, vocabulary(iri))
     ]
     groups.join_clear(exact)
     groups.join_clear(pair for pair in namesakes if _same_symbol(held, groups, pair))
     groups.join_clear(pair for pair in synonymous if _both(groups, pair, "drug", "disease"))
-    shared = _sharing(held, breadth)
+    shared = _sharing(held)
     groups.join_clear(pair for pair in shared if _both(groups, pair, "gene", "disease"))
     groups.join_clear(exact)  # those whose rivals have since proved to be one
 
@@ -108,11 +108,15 @@ def _synonymous(held: Holdings) -> Iterator[Pair]:
             yield from _identified_pairs(held, held.by_label[key], iris)
 
 
-def _sharing(held: Holdings, breadth: Counter[Pair]) -> Iterator[Pair]:
+def _sharing(held: Holdings) -> Iterator[Pair]:
     """Concepts that two sources map to one identifier."""
     for key, citers in held.citers.items():
-        if len(citers) > 1 and (prefix := vocabulary(key)) and not _COARSE.fullmatch(prefix):
-            exact = [iri for iri in citers if breadth[iri, prefix] == 1]
+        if (
+            len(set(citers.values())) > 1
+            and (prefix := key_vocabulary(key))
+            and not _COARSE.fullmatch(prefix)
+        ):
+            exact = [iri for iri in citers if held.cites_one(iri, prefix)]
             pairs = _identified_pairs(held, exact, exact)
             yield from ((one, other) for one, other in pairs if not citers[one] & citers[other])
 
