@@ -156,7 +156,7 @@ def test_a_served_predictions_iri_resolves(server):
 def test_a_stored_predictions_iri_resolves_in_each_format(server, store, example_model):
     graph = ("--store", store, "--model", example_model)
     cli("rank", "ADPKD", *graph, "--top", 1, "--write-back", "--base", server.url)
-    asked = f"SELECT * {{ ?iri <{KGS.drugName}> ?drug }}"
+    asked = f"SELECT * {{ ?iri a <{KGS.Prediction}> ; <{KGS.drugName}> ?drug }}"
     (row,) = server.get("/sparql", query=asked).json()["results"]["bindings"]
     iri, drug = row["iri"]["value"], row["drug"]["value"]
     for accept in ("text/turtle", "application/ld+json"):

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from kgsparql.serve.trapi.predicates import PREDICATES, QUALIFIED, in_biolink
 from tests.support import require
 
 pytestmark = pytest.mark.slow
@@ -96,3 +97,23 @@ def test_replies_are_valid_trapi(server):
     meta = MetaKnowledgeGraph.model_validate(server.get("/trapi/meta_knowledge_graph").json())
     for reply in (*replies, meta):
         assert semantic_validate(reply)[1] == []
+
+
+def test_every_predicate_is_one_of_biolinks():
+    require(find_spec("translator_tom"), "needs translator_tom")
+    from translator_tom import Edge
+    from translator_tom.validation import semantic_validate
+
+    rest = {"subject": "A:1", "object": "A:2", "knowledge_level": "not_provided"}
+    source = {"resource_id": "infores:a", "resource_role": "primary_knowledge_source"}
+    rest |= {"agent_type": "not_provided", "sources": [source]}
+    for iri in (*PREDICATES, *QUALIFIED, "https://w3id.org/biolink/vocab/made_up"):
+        assert semantic_validate(Edge.model_validate(rest | in_biolink(iri)))[1] == [], iri
+    inhibits = in_biolink("https://w3id.org/biolink/vocab/decreases_activity_of")
+    assert [each["qualifier_value"] for each in inhibits["qualifiers"]][1:] == [
+        "activity",
+        "decreased",
+    ]
+    assert in_biolink("http://purl.obolibrary.org/obo/RO_0002200") == {
+        "predicate": "biolink:has_phenotype"
+    }

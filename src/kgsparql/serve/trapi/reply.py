@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kgsparql.concepts.identifiers import compact, local_name
-from kgsparql.concepts.vocabulary import BIOLINK
+from kgsparql.concepts.identifiers import local_name
 from kgsparql.methods.scorer import Edge, Evidence, Precedent
 from kgsparql.output import wording
 from kgsparql.output.predictions import INFORES
@@ -12,9 +11,9 @@ from kgsparql.output.tables import records
 from kgsparql.output.terms import digest
 from kgsparql.ranking.results import Ranking
 from kgsparql.serve.trapi import categories
+from kgsparql.serve.trapi.predicates import in_biolink
 from kgsparql.serve.trapi.query import Json, TrapiQuery, Treats, log_entry
 
-_PREDICATES = {"http://www.w3.org/2000/01/rdf-schema#subClassOf": "biolink:subclass_of"}
 _OURS = {"resource_id": INFORES, "resource_role": "primary_knowledge_source"}
 _ROW_ATTRIBUTES = ("rank", "confidence", "basis", "known_status", "warning", "note")
 
@@ -86,9 +85,9 @@ class Reply:
         own = {f"kgs:{name}": row.get(name) for name in _ROW_ATTRIBUTES}
         edge = describer.edge(
             subject,
-            categories.TREATS,
             target,
             {
+                "predicate": categories.TREATS,
                 "sources": [_OURS],
                 "knowledge_level": "prediction",
                 "agent_type": "computational_model",
@@ -139,8 +138,8 @@ class _Describer:
             self._nodes[key] = {"name": wording.name(self.ranking, iri), "categories": kinds}
         return key
 
-    def edge(self, subject: str, predicate: str, target: str, origin: Json, facts: Json) -> str:
-        edge = {"subject": subject, "predicate": predicate, "object": target, **origin}
+    def edge(self, subject: str, target: str, claim: Json, facts: Json) -> str:
+        edge = {"subject": subject, "object": target, **claim}
         edge["attributes"] = _attributes(facts)
         key = digest(edge)
         self._edges[key] = edge
@@ -161,15 +160,15 @@ class _Describer:
             "kgs:stop_reason": case.reason,
         }
         subject, target = self.drug(case.drug), self.disease(case.disease)
-        return self.edge(subject, predicate, target, _stated_by(case.source), facts)
+        return self.edge(subject, target, {"predicate": predicate} | _stated_by(case.source), facts)
 
     def _statements(self, edge: Edge) -> Iterator[str]:
         """An edge for each source, since a TRAPI edge has one primary source."""
-        predicate = _PREDICATES.get(edge.predicate, "biolink:related_to")
-        if edge.predicate.startswith(BIOLINK):
-            predicate = compact(edge.predicate)
         subject, target = self._node(edge.subject), self._node(edge.object)
-        facts = {"biolink:original_predicate": edge.predicate}
+        facts = {
+            "biolink:original_predicate": edge.predicate,
+            "biolink:description": wording.relation(self.ranking, edge.predicate),
+        }
         for source in edge.sources or [""]:
             origin = _stated_by(self.ranking.source_names.get(source) or local_name(source))
-            yield self.edge(subject, predicate, target, origin, facts)
+            yield self.edge(subject, target, in_biolink(edge.predicate) | origin, facts)
