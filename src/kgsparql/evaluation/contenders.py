@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kgsparql.errors import InputError
 from kgsparql.evaluation.metrics import Floats
@@ -20,11 +21,17 @@ _DISEASES_AT_ONCE = 100
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """For each pair a score, NaN without evidence, and perhaps the chance of an approval."""
+    """For each pair a score, NaN without evidence, and perhaps the chance of an approval.
+
+    ``outcome`` tells Approved from Terminated pairs, where the score is not meant to.
+    ``confidence`` is the level that the method gives to the pair's disease.
+    """
 
     score: Floats
     probability: Floats | None = None
     importance: "pd.Series[float] | None" = None
+    outcome: Floats | None = None
+    confidence: NDArray[np.object_] | None = None
 
 
 # Takes the training pairs, and the ``drug`` and ``disease`` of the pairs to score.
@@ -47,6 +54,7 @@ class Method:
         column, drugs = wanted["drug"].factorize()
         pool = fitted.prepare(self.subgraph.around(drugs), list(drugs))
         score, probability = np.full((2, len(wanted)), np.nan)
+        confidence = np.full(len(wanted), "", dtype=object)
         batch = wanted["disease"].factorize()[0] // _DISEASES_AT_ONCE
         for number in np.unique(batch):
             rows = batch == number
@@ -55,7 +63,12 @@ class Method:
             score[rows] = scores.parts.get(self.part, scores.score)[row, column[rows]]
             if "outcome" in scores.parts:
                 probability[rows] = scores.parts["outcome"][row, column[rows]]
-        return Prediction(score, probability)
+            if scores.confidence:
+                confidence[rows] = np.array([c.level for c in scores.confidence], dtype=object)[row]
+        # A method that learns from trials scores what gets tried, whatever comes of it.
+        by_outcome = "Trial" in fitted.statuses and not np.isnan(probability).all()
+        outcome = probability if by_outcome else None
+        return Prediction(score, probability, outcome=outcome, confidence=confidence)
 
 
 @dataclass(frozen=True, eq=False)

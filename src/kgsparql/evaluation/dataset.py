@@ -1,7 +1,7 @@
 """The pairs to evaluate on, from a graph or a feature table, with what is known about them."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -10,10 +10,11 @@ from kgsparql import tables
 from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.semantic_types import CANCER, all_groups, spelling_key
 from kgsparql.errors import InputError, UsageError
+from kgsparql.evaluation import leaks, outside
 from kgsparql.evaluation.design import Design
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.needs import Ends, Needs
-from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
+from kgsparql.graph.neighbourhoods import Neighbourhoods
 from kgsparql.methods.counts import pair_counts
 from kgsparql.methods.scorer import Scorer
 from kgsparql.ranking.reference_set import find_reference, gather_pairs, pairs_in
@@ -28,14 +29,17 @@ class Dataset:
     ``pairs`` has ``drug``, ``disease``, ``approved``, ``status``, ``connected``, ``in_test_set``,
     and ``fold``, ``cancer`` and ``family`` where known. ``features`` has the paper's features, row
     for row. ``degrees`` has a series for each end. ``shown`` maps IRIs to identifiers.
+    ``pool`` holds the drugs to rank for a disease, and is empty without a graph.
     """
 
     pairs: pd.DataFrame
     features: pd.DataFrame
     degrees: Mapping[str, "pd.Series[float]"]
     notes: list[str]
+    name: str
     subgraph: Neighbourhoods | None = None
     shown: Mapping[str, str] = field(default_factory=dict)
+    pool: Sequence[str] = ()
 
     def checksum(self) -> str:
         """Equal for equal pairs, features and edges."""
@@ -55,8 +59,7 @@ class Dataset:
                 counts["cancers"] = rows["disease"][rows["cancer"]].nunique()
             return {**counts, "pairs": len(rows), "direct paths": int(rows["direct"].sum())}
 
-        approved = pairs["approved"]
-        parts = {"approved": pairs[approved], "terminated": pairs[~approved], "all": pairs}
+        parts = {**_by_outcome(pairs), "all": pairs}
         return pd.DataFrame({name: count(rows) for name, rows in parts.items()})
 
 
@@ -68,14 +71,22 @@ def from_graph(
     data = pairs_in(graph, known)
     notes = [_origin(known.name, data.pairs, data.dropped)]
     pairs = _training(data.pairs, known.name, design)
+    pool = set(pairs["drug"])
     if design.test is not None:
-        other = tables.read_reference(design.test, stops=design.stops).select(method.statuses)
+        other = outside.read_test_set(design.test, design)
         test = pairs_in(graph, other)
-        pairs = _with_test_set(pairs, test.pairs, other.name, test.dropped, notes)
+        held_out = set() if design.hold_out == "pairs" else set(test.pairs["disease"])
+        if design.hold_out in (None, "relatives"):
+            held_out = outside.related(graph, held_out, set(pairs["disease"]))
+        pairs = _with_test_set(pairs, test.pairs, held_out, other.name, test.dropped, notes)
+    pool = pool.union(pairs["drug"]) if design.candidates is None else _pool(graph, design, notes)
     pairs = pairs.sort_values(_ENDS, ignore_index=True)
     # The summary and the cancer subsets read types, whatever the method does.
-    subgraph = gather_pairs(graph, pairs, replace(method.needs, types=True), known.name)
-    subgraph = _without_answers(subgraph, pairs, notes)
+    needs = replace(method.needs, types=True)
+    subgraph = gather_pairs(graph, pairs, needs, known.name)
+    if others := pool - set(pairs["drug"]):
+        subgraph = graph.gather(Ends(others), needs).joined(subgraph)
+    subgraph = leaks.without_answers(subgraph, pairs, notes)
 
     diseases = pairs["disease"].unique().tolist()
     if any(disease in subgraph.types for disease in diseases):
@@ -89,26 +100,41 @@ def from_graph(
         above = graph.gather(Ends(diseases=diseases), Needs(ancestors=families.DEPTH))
         _mark_families(pairs, families.families(diseases, above), notes)
 
-    concepts = {end: pairs[end].unique().tolist() for end in _ENDS}
+    concepts = {"drug": sorted(pool.union(pairs["drug"])), "disease": diseases}
     degrees = {e: pd.Series(subgraph.adjacency(c).sum(axis=1), c) for e, c in concepts.items()}
     values = pair_counts(subgraph, pairs["drug"].tolist(), pairs["disease"].tolist())
     pairs["connected"] = values.any(axis=1)
     shown = graph.identifiers([*concepts["drug"], *diseases])
-    return Dataset(pairs, _indexed(values, pairs), degrees, notes, subgraph, shown)
+    features = _indexed(values, pairs)
+    return Dataset(pairs, features, degrees, notes, known.name, subgraph, shown, sorted(pool))
+
+
+def _pool(graph: KnowledgeGraph, design: Design, notes: list[str]) -> set[str]:
+    assert design.candidates is not None
+    mentions = tables.read_list(design.candidates, kind="drug")
+    found = graph.resolve(mentions, "drug").found
+    if not found:
+        raise InputError("The graph has none of the candidates. Try `kgsparql search` on one.")
+    if lost := len(mentions) - len(found):
+        notes.append(f"The graph lacks {lost:,} of the {len(mentions):,} candidates.")
+    return set(found.values())
 
 
 def from_table(features: tables.Source, design: Design) -> Dataset:
     """Read a feature table, and a second one as the test set."""
-    if "family" in design.splits:
-        raise UsageError("A feature table has no hierarchy. To split by family, give a graph.")
+    if "family" in design.splits or design.hold_out == "relatives":
+        raise UsageError("A feature table has no hierarchy. To hold out relatives, give a graph.")
+    if "indication" in design.splits or design.candidates is not None:
+        raise UsageError("A feature table has no other pairs to rank. Give a graph.")
     table = tables.read_features(features)
-    notes = [_origin(table.name, table.pairs, table.dropped)]
+    notes = [_origin(table.name, _with_status(table.pairs), table.dropped)]
     names = table.values.columns
     pairs = _training(_with_status(table.pairs), table.name, design).join(table.values)
     if design.test is not None:
         other = tables.read_features(design.test)
         test = _with_status(other.pairs).join(other.values.reindex(columns=names, fill_value=0))
-        pairs = _with_test_set(pairs, test, other.name, other.dropped, notes)
+        held_out = set(test["disease"]) if design.hold_out == "diseases" else set()
+        pairs = _with_test_set(pairs, test, held_out, other.name, other.dropped, notes)
     pairs = pairs.sort_values(_ENDS, ignore_index=True)
     values, pairs = pairs[names], pairs.drop(columns=names).assign(connected=True)
     _mark_listed(pairs, design, lambda listed: (mention.text for mention in listed), notes)
@@ -117,7 +143,7 @@ def from_table(features: tables.Source, design: Design) -> Dataset:
     intermediates = values[groups if len(groups) else names].sum(axis=1)
     degrees = {end: intermediates.groupby(pairs[end]).max() for end in _ENDS}
     notes.append("A feature table has no degrees: a concept's most intermediates stand in.")
-    return Dataset(pairs, _indexed(values, pairs), degrees, notes)
+    return Dataset(pairs, _indexed(values, pairs), degrees, notes, table.name)
 
 
 def _with_status(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -144,42 +170,33 @@ def _indexed(values: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _by_outcome(pairs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    terminated = pairs["status"] == "Terminated"
+    parts = {"approved": pairs[pairs["approved"]], "terminated": pairs[terminated]}
+    others = pairs[~pairs["approved"] & ~terminated]
+    return parts | {"other": others} if len(others) else parts
+
+
 def _origin(name: str, pairs: pd.DataFrame, dropped: Mapping[str, int]) -> str:
-    approved = pairs["approved"].sum()
     losses = "; ".join(f"{count:,} {reason}" for reason, count in dropped.items() if count)
-    counts = f"{approved:,} approved and {len(pairs) - approved:,} terminated pairs"
-    return f"{name} gave {counts}." + (f" Rows dropped: {losses}." if losses else "")
+    sizes = [f"{len(rows):,} {kind}" for kind, rows in _by_outcome(pairs).items() if len(rows)]
+    counts = " and ".join(filter(None, [", ".join(sizes[:-1]), *sizes[-1:]])) or "no"
+    if len(sizes) == 1:
+        counts = counts.removesuffix(" other")
+    return f"{name} gave {counts} pairs." + (f" Rows dropped: {losses}." if losses else "")
 
 
 def _with_test_set(
-    pairs: pd.DataFrame, test: pd.DataFrame, name: str, dropped: Mapping[str, int], notes: list[str]
+    pairs: pd.DataFrame,
+    test: pd.DataFrame,
+    held_out: set[str],
+    name: str,
+    dropped: Mapping[str, int],
+    notes: list[str],
 ) -> pd.DataFrame:
-    both = pd.concat([pairs, test.assign(in_test_set=True).filter(pairs.columns)]).drop_duplicates(
-        _ENDS
-    )
-    new = both[both["in_test_set"]]
-    if new.empty:
-        raise InputError(f"Every pair of {name} is also a training pair. Test on other pairs.")
-    steps = {**dropped, "also a training pair": len(test) - len(new)}
-    notes.append(_origin(f"The test set {name}", new, steps))
+    both, steps = outside.with_test_set(pairs, test, held_out, name, notes)
+    notes.append(_origin(f"The test set {name}", both[both["in_test_set"]], {**dropped, **steps}))
     return both
-
-
-def _without_answers(
-    subgraph: Neighbourhoods, pairs: pd.DataFrame, notes: list[str]
-) -> Neighbourhoods:
-    """An edge that says "treats" between the ends of a pair would hand a model its label."""
-    stating = subgraph.has_role(*ANSWER_ROLES).to_numpy(copy=True)
-    known = [*zip(pairs["drug"], pairs["disease"], strict=True)]
-    joined = pd.MultiIndex.from_frame(subgraph.edges.loc[stating, ["concept", "neighbour"]])
-    answers = joined.isin([*known, *(pair[::-1] for pair in known)])
-    stated = {*joined[answers], *subgraph.treatments.intersection(known)}
-    if count := len(set(map(frozenset, stated))):
-        notes.append(f"The graph states the outcome of {count:,} pairs. Those edges were hidden.")
-    if not answers.any():
-        return subgraph
-    stating[stating] = answers
-    return replace(subgraph, edges=subgraph.edges[~stating])
 
 
 def _mark_listed(

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from kgsparql.methods.learner import Learner
     from kgsparql.tables import Source, Stops
 
-SPLIT_NAMES = ("pair", "drug", "disease", "both", "family")
+SPLIT_NAMES = ("pair", "drug", "disease", "both", "family", "indication")
+HOLD_OUTS = ("relatives", "diseases", "pairs")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,8 +19,12 @@ class Design:
     """What to evaluate, and how.
 
     ``classifiers`` are names or scikit-learn classifiers, and imply the method ``paper``.
-    Without ``splits``, diseases are held out, unless there is a ``test`` set. ``fold_column``
-    takes the place of ``folds``. ``by_cancer`` adds cancers and non-cancers apart, and at each
+    Without ``splits``, diseases are held out, unless there is a ``test`` set. ``hold_out`` says
+    what that takes from training: its diseases and their ``relatives`` (the default with a graph),
+    its ``diseases``, or its ``pairs``. ``candidates`` are the drugs to rank, by default all those
+    of the pairs. ``fold_column`` takes the place of ``folds``.
+
+    ``by_cancer`` adds cancers and non-cancers apart, and at each
     other's class balance. A list of ``cancers`` or ``non_cancers`` implies it, and overrides types.
     ``shuffled`` keeps the one baseline that costs a refit. ``jobs`` is the number of processes,
     by default one per core; it never changes a figure.
@@ -33,6 +38,8 @@ class Design:
     repeats: int = 1
     fold_column: str | None = None
     test: "Source | None" = None
+    hold_out: str | None = None
+    candidates: "Source | Sequence[str] | None" = None
     recall_at: Sequence[int] = (10, 50)
     by_cancer: bool = False
     cancers: "Source | Sequence[str] | None" = None
@@ -53,6 +60,10 @@ class Design:
             raise UsageError(
                 f"Can't split by {self.splits!r}. Give a list from: {', '.join(SPLIT_NAMES)}."
             )
+        if self.hold_out not in (None, *HOLD_OUTS):
+            raise UsageError(f"Set `hold_out=` to one of: {', '.join(HOLD_OUTS)}.")
+        if self.hold_out and self.test is None:
+            raise UsageError("`hold_out=` applies to a test set. Give one with `test=`.")
         bounds = [
             ("folds", self.folds, 2, 10_000),
             ("repeats", self.repeats, 1, 1000),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,7 @@ from kgsparql.evaluation import baselines, dataset
 from kgsparql.evaluation.contenders import Classifier, Contender, Method
 from kgsparql.evaluation.dataset import Dataset
 from kgsparql.evaluation.design import Design
+from kgsparql.evaluation.folds import SAMPLED_DRUGS
 from kgsparql.evaluation.held_out import HeldOut, Trial, run_trials
 from kgsparql.evaluation.plan import Split, plan
 from kgsparql.evaluation.results import BASELINES, Evaluation, split_label
@@ -27,7 +29,7 @@ from kgsparql.progress import log
 DEFAULTS = Design()
 # Chance looks the same with any number of trees, and trees grown on noise are the slowest.
 _SHUFFLED_TREES = 5
-_PREDICTIONS = ["split", "model", "repeat", "fold", "drug", "disease", "approved"]
+_PREDICTIONS = ["split", "model", "repeat", "fold", "drug", "disease", "approved", "status", "score", "probability", "outcome", "confidence", "rank"]
 
 
 def evaluate(
@@ -36,7 +38,19 @@ def evaluate(
     """How a method does on held-out pairs of a reference set. By default, on unseen diseases."""
     learner = design.learner()
     data = dataset.from_graph(graph, reference, design, learner.scorer)
-    return cross_validate(data, learner, design)
+    return replace(cross_validate(data, learner, design), graph=graph.title, sources=graph.sources())
+
+
+def evaluate_untreated(graph: KnowledgeGraph, reference: tables.Source | None = None, **changes: Any) -> Evaluation:
+    """The test on orphan designations that ``fetch`` saved, with repoDB's drugs as candidates.
+
+    ``changes`` are fields of :class:`Design`, such as ``method="precedent"``.
+    """
+    files = {"test": data_home() / "untreated.csv", "candidates": data_home() / "repodb.csv"}
+    for name, file in files.items():
+        if name not in changes and not file.exists():
+            raise InputError(f"There is no {file}. Run `kgsparql fetch`.")
+    return evaluate(graph, reference, Design(**files | changes))
 
 
 def evaluate_features(features: tables.Source, design: Design = DEFAULTS) -> Evaluation:
@@ -68,14 +82,13 @@ def cross_validate(data: Dataset, learner: Learner, design: Design) -> Evaluatio
     """Try a method and the baselines on every split of the design."""
     notes = list(data.notes)
     contenders = _contenders(data, learner, design)
-    splits = plan(data.pairs, design, ranked=data.subgraph is not None, notes=notes)
+    splits = plan(data.pairs, design, drugs=data.pool, notes=notes)
     main = main_model(contenders)
     trials = [
-        Trial(split.name, model, contender, fold, split.pool)
+        Trial(split.name, model, contender, fold, split.pool, split.per)
         for split in splits
         for model, contender in contenders.items()
-        # As in the paper, the cancer subsets get one classifier.
-        if ":" not in split.name or model == main or model in BASELINES
+        if _competes(model, main, split)
         for fold in split.folds
     ]
     log.info("Evaluating on %s.", ", ".join(split_label(split.name) for split in splits))
@@ -86,7 +99,7 @@ def cross_validate(data: Dataset, learner: Learner, design: Design) -> Evaluatio
         [
             tidy(
                 held_out[held_out["split"] == split.name],
-                within=split.within,
+                split,
                 recall_at=_telling(design.recall_at, split),
                 seed=design.seed,
             )
@@ -100,11 +113,22 @@ def cross_validate(data: Dataset, learner: Learner, design: Design) -> Evaluatio
     return Evaluation(
         table=table,
         summary=data.summary(),
-        predictions=held_out.filter([*_PREDICTIONS, "score", "probability", "rank"]),
+        predictions=held_out.filter(_PREDICTIONS),
         importance=_importance(first),
         verdicts={split.name: verdict(table, split.name) for split in splits},
         protocol=(*notes, *_protocol(design, splits, table)),
+        method=learner.scorer.method,
+        reference=data.name,
     )
+
+
+def _competes(model: str, main: str, split: Split) -> bool:
+    if model not in BASELINES:
+        return model == main or ":" not in split.name  # the paper's subsets have one classifier
+    # What a baseline knows of the drug alone gives all of its diseases one score.
+    if split.per == "drug":
+        return model in ("disease-popularity", "diffusion", "degree")
+    return model != "disease-popularity"
 
 
 def _contenders(data: Dataset, learner: Learner, design: Design) -> dict[str, Contender]:
@@ -125,8 +149,13 @@ def _contenders(data: Dataset, learner: Learner, design: Design) -> dict[str, Co
         shuffled = baselines.Shuffled(learnt, design.seed, drugs)
     found["approval-rate"] = baselines.approval_rate
     found["approval-count"] = baselines.approval_count
+    if "Trial" in learner.scorer.statuses or design.test is not None:
+        found["drug-popularity"] = partial(baselines.popularity, "drug")
+    found["disease-popularity"] = partial(baselines.popularity, "disease")
+    if data.subgraph and data.subgraph.background and len(data.subgraph.background.edges):
+        found["diffusion"] = baselines.Diffusion(data.subgraph)
     found["degree"] = baselines.Degree(data.degrees, fitted=False)
-    if not data.pairs["approved"].all():
+    if (data.pairs["status"] == "Terminated").any():
         found["degree-fitted"] = baselines.Degree(data.degrees, fitted=True)
     if design.shuffled:
         found["shuffled-labels"] = shuffled
@@ -156,13 +185,20 @@ def _importance(results: Sequence[HeldOut]) -> pd.DataFrame:
 
 def _protocol(design: Design, splits: Sequence[Split], table: pd.DataFrame) -> list[str]:
     lines = []
-    if splits[0].name != "test":
+    if {split.name for split in splits} - {"test", "indication"}:
         repeats = f", {design.repeats} times over" if design.repeats > 1 else ""
         folds = f"the column {design.fold_column!r}" if design.fold_column else ""
         folds = f"The folds of {folds}" if folds else f"{design.folds} stratified folds{repeats}"
         lines.append(f"{folds}, with seed {design.seed}. ± is the deviation between folds.")
-    if pool := max(len(split.pool) for split in splits):
-        lines.append(f"Recall and MRR rank the {pool:,} drugs of the reference for each disease.")
+    for per, pool in {split.per: len(split.pool) for split in splits if split.pool}.items():
+        if per == "drug":
+            lines.append(
+                f"Up to {SAMPLED_DRUGS} drugs each had a fifth of their approved or tried diseases "
+                f"held out. Recall, MRR and their intervals are over those drugs, for each of "
+                f"which the {pool:,} diseases of the reference were ranked."
+            )
+        else:
+            lines.append(f"Recall and MRR rank {pool:,} drugs for each disease.")
         if large := [f"recall@{k}" for k in design.recall_at if 2 * k > pool]:
             lines.append(f"That is too few for {' or '.join(large)}; ask for a lower cut-off.")
     coverage = table[table["metric"] == "coverage"]

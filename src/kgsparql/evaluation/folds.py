@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 
 from kgsparql.concepts.identifiers import compact
 from kgsparql.errors import InputError
+from kgsparql.evaluation.metrics import SOUGHT
 from kgsparql.tables.headings import MISSING
 
 Rows = NDArray[np.intp]
+
+# Each of them is scored for every disease.
+SAMPLED_DRUGS = 500
 
 # What a split keeps out of training: each entry lists the columns that make up one unit.
 _UNITS = {
@@ -72,6 +76,18 @@ def _deal(pairs: pd.DataFrame, unit: list[str], folds: int, random: np.random.Ge
     order = np.lexsort((random.permutation(units.ngroups), kind))
     dealt: Rows = np.argsort(order)[units.ngroup().to_numpy()] % folds
     return dealt
+
+
+def indication_fold(pairs: pd.DataFrame, *, seed: int, repeat: int = 0) -> Fold:
+    """A fifth of the sought pairs of some drugs, each of which keeps at least one to train on."""
+    random = np.random.default_rng([seed, repeat])
+    sought = pairs.reset_index(drop=True)[pairs["status"].isin(SOUGHT).to_numpy()]
+    groups = [rows.index for _, rows in sought.groupby("drug") if len(rows) > 1]
+    if not groups:
+        raise InputError("No drug has two approved or tried diseases. Use a larger reference set.")
+    chosen = (groups[number] for number in random.permutation(len(groups))[:SAMPLED_DRUGS])
+    test = np.concatenate([random.permutation(rows)[: -(-len(rows) // 5)] for rows in chosen])
+    return Fold(np.setdiff1d(np.arange(len(pairs)), test), np.sort(test), repeat=repeat)
 
 
 def given_folds(pairs: pd.DataFrame, split: str) -> list[Fold]:

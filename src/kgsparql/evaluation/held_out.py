@@ -19,18 +19,22 @@ _FEW_TRIALS = 30
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One contender on one fold. With a ``pool``, each test pair is also ranked among its drugs."""
+    """One contender on one fold. With a ``pool``, each test pair is also ranked.
+
+    A ranking ``per`` disease has a pool of drugs, and one per drug a pool of diseases.
+    """
 
     split: str
     model: str
     contender: Contender
     fold: Fold
     pool: Sequence[str] = ()
+    per: str = "disease"
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """A trial's test pairs, with their ``score``, ``probability`` and any ``rank``."""
+    """A trial's test pairs, with their the fields of its prediction and any ``rank``."""
 
     pairs: pd.DataFrame
     importance: "pd.Series[float] | None"
@@ -56,9 +60,12 @@ def run_trial(pairs: pd.DataFrame, trial: Trial) -> HeldOut:
     wanted = test[["drug", "disease"]]
     places = np.arange(len(test))
     if trial.pool:
-        grid = pd.MultiIndex.from_product([test["disease"].unique(), trial.pool])
-        wanted = grid.to_frame(index=False, name=["disease", "drug"])
-        places = grid.get_indexer(pd.MultiIndex.from_frame(test[["disease", "drug"]]))
+        ends = [trial.per, "drug" if trial.per == "disease" else "disease"]
+        # A test pair outside the pool still needs its score.
+        others = sorted(set(test[ends[1]]) - set(trial.pool))
+        grid = pd.MultiIndex.from_product([test[trial.per].unique(), [*trial.pool, *others]])
+        wanted = grid.to_frame(index=False, name=ends)
+        places = grid.get_indexer(pd.MultiIndex.from_frame(test[ends]))
 
     # The cores are taken by other folds, and sums must not depend on the number of threads.
     with threadpool_limits(1):
@@ -71,10 +78,16 @@ def run_trial(pairs: pd.DataFrame, trial: Trial) -> HeldOut:
         fold=trial.fold.number,
         score=found.score[places],
         probability=np.nan if found.probability is None else found.probability[places],
+        outcome=(found.score if found.outcome is None else found.outcome)[places],
+        confidence="" if found.confidence is None else found.confidence[places],
     )
     if trial.pool:
         # Pairs that the model was told about don't compete: they go below even the unscored.
-        told = grid.isin(pd.MultiIndex.from_frame(train[["disease", "drug"]]))
-        order = np.where(told, 0, ordinal(found.score.reshape(-1, len(trial.pool))).ravel())
-        test["rank"] = pool_ranks(order.reshape(-1, len(trial.pool))).ravel()[places]
+        size, shape = len(trial.pool), (-1, len(trial.pool) + len(others))
+        told = np.zeros(len(grid), dtype=bool)
+        known = grid.get_indexer(pd.MultiIndex.from_frame(train[ends]))
+        told[known[known >= 0]] = True
+        order = np.where(told.reshape(shape), 0, ordinal(found.score.reshape(shape)))
+        order[:, :size], order[:, size:] = pool_ranks(order[:, :size]), np.nan
+        test["rank"] = order.ravel()[places]
     return HeldOut(test, found.importance)

@@ -9,7 +9,18 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.stats import rankdata
 from sklearn import metrics
 
+from kgsparql.tables.reference import DECIDED
+
 Floats = NDArray[np.float64]
+
+SOUGHT = ("Approved", "Trial")
+"""The statuses of the pairs that a ranking should find."""
+
+
+def decided(pairs: pd.DataFrame) -> pd.DataFrame:
+    """The Approved and Terminated pairs. Their ``score`` is any ``outcome`` that is given."""
+    rows = pairs[pairs["status"].isin(DECIDED)]
+    return rows.assign(score=rows["outcome"]) if "outcome" in rows else rows
 
 
 def ordinal(scores: ArrayLike) -> Floats:
@@ -57,22 +68,19 @@ def pool_ranks(scores: ArrayLike) -> Floats:
     return ordinal(-ordinal(scores))
 
 
-def disease_metrics(held_out: pd.DataFrame, recall_at: Sequence[int] = (50,)) -> pd.DataFrame:
-    """A row per disease, from ``disease``, ``approved``, ``score`` and, if known, ``rank``.
-
-    One model must have scored all of a disease's pairs. ``within_auroc`` is NaN for a disease
-    without both outcomes; ``recall@k`` and ``mrr`` for one without an approved drug.
-    """
+def within_auroc(held_out: pd.DataFrame) -> "pd.Series[float]":
+    """The AUROC among each disease's pairs, which one model must have scored. NaN without both."""
     disease, approved = held_out["disease"], held_out["approved"]
     order = held_out["score"].groupby(disease).rank(na_option="top")
     yes, no = approved.groupby(disease).sum(), (~approved).groupby(disease).sum()
-    found = {"within_auroc": _area((order * approved).groupby(disease).sum(), yes, no)}
-    if "rank" in held_out:
-        rank = held_out["rank"][approved]
-        for k in recall_at:
-            found[f"recall@{k}"] = (rank <= k).groupby(disease).mean()
-        found["mrr"] = 1 / rank.groupby(disease).min()
-    return pd.DataFrame(found)
+    return pd.Series(_area((order * approved).groupby(disease).sum(), yes, no), dtype=float)
+
+
+def rank_metrics(held_out: pd.DataFrame, recall_at: Sequence[int], per: str) -> pd.DataFrame:
+    """Recall and MRR for each disease, or each drug, that has a sought pair with a ``rank``."""
+    rows = held_out[held_out["status"].isin(SOUGHT) & held_out["rank"].notna()]
+    found = {f"recall@{k}": (rows["rank"] <= k).groupby(rows[per]).mean() for k in recall_at}
+    return pd.DataFrame({**found, "mrr": 1 / rows["rank"].groupby(rows[per]).min()})
 
 
 def calibration(held_out: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The folds of each split that a design asks for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,7 +9,8 @@ import pandas as pd
 
 from kgsparql.errors import InputError
 from kgsparql.evaluation.design import Design
-from kgsparql.evaluation.folds import Fold, Rows, given_folds, random_folds, rebalance
+from kgsparql.evaluation.folds import Fold, Rows, given_folds, indication_fold, random_folds, rebalance
+from kgsparql.evaluation.metrics import SOUGHT, decided
 from kgsparql.evaluation.results import split_label
 
 # The connected pairs of each outcome that a cancer subset must have to train on.
@@ -21,29 +22,34 @@ class Split:
     """Folds under a name such as ``disease`` or ``pair:cancers``.
 
     ``within`` says that one model scores all of a disease's held-out pairs. ``pool`` holds the
-    drugs among which those are ranked, where a graph lets all of them be scored.
+    drugs among which those are ranked, where a graph lets all of them be scored. Where the ranking
+    is ``per`` drug, it holds diseases.
     """
 
     name: str
     folds: list[Fold]
     within: bool
-    pool: list[str]
+    pool: Sequence[str]
+    per: str = "disease"
 
 
-def plan(pairs: pd.DataFrame, design: Design, *, ranked: bool, notes: list[str]) -> list[Split]:
-    """Every split, checked before any model is trained. ``ranked`` asks for pools."""
+def plan(pairs: pd.DataFrame, design: Design, *, drugs: Sequence[str], notes: list[str]) -> list[Split]:
+    """Every split, checked before any model is trained. ``drugs`` are those to rank, if any."""
     training = np.flatnonzero(~pairs["in_test_set"])
     kinds = list(dict.fromkeys(design.splits or (["disease"] if design.test is None else [])))
     by_cancer = design.by_cancer or design.cancers is not None or design.non_cancers is not None
 
     def split(name: str, folds: list[Fold]) -> Split:
         within = name.partition(":")[0] in ("disease", "family", "test")
-        drugs = pairs["drug"] if name == "test" else pairs["drug"].iloc[training]
-        pool = sorted(set(drugs)) if within and ranked else []
-        return _checked(Split(name, folds, within, pool), pairs, notes)
+        return _checked(Split(name, folds, within, drugs if within else []), pairs, notes)
 
     splits = []
     for kind in kinds:
+        if kind == "indication":
+            folds = _folds(pairs, kind, design, lambda repeat: training)
+            diseases = sorted(set(pairs["disease"].iloc[training]))
+            splits.append(Split(kind, folds, within=False, pool=diseases, per="drug"))
+            continue
         splits.append(split(kind, _folds(pairs, kind, design, lambda repeat: training)))
         for subset, rows in _cancer_subsets(pairs, training, design) if by_cancer else ():
             name = f"{kind}:{subset}"
@@ -64,7 +70,9 @@ def _folds(
     folds = []
     for repeat in range(design.repeats):
         rows = rows_of(repeat=repeat)
-        if design.fold_column:
+        if kind == "indication":
+            made = [indication_fold(pairs.iloc[rows], seed=design.seed, repeat=repeat)]
+        elif design.fold_column:
             made = given_folds(pairs.iloc[rows], kind)
         else:
             options = {"folds": design.folds, "seed": design.seed, "repeat": repeat}
@@ -104,20 +112,23 @@ def _cancer_subsets(
 
 
 def _checked(split: Split, pairs: pd.DataFrame, notes: list[str]) -> Split:
-    approved, label = pairs["approved"].to_numpy(), split_label(split.name)
-    if not split.folds or not all(approved[fold.train].any() for fold in split.folds):
+    label, sought = split_label(split.name), pairs["status"].isin(SOUGHT).to_numpy()
+    if not split.folds or not all(sought[fold.train].any() for fold in split.folds):
         raise InputError(
             f"On {label}, a fold has no approved pair to train on, or none has a pair to test. "
             "Choose another split, or use a larger reference set."
         )
-    mixed = sum(len(set(approved[fold.test])) == 2 for fold in split.folds)
-    if not mixed and not (split.pool and any(approved[fold.test].any() for fold in split.folds)):
+    outcomes = [decided(pairs.iloc[fold.test])["approved"].nunique() for fold in split.folds]
+    mixed, ranked = outcomes.count(2), sought & pairs["drug"].isin(split.pool).to_numpy()
+    if split.pool and (outside := sum((sought & ~ranked)[f.test].sum() for f in split.folds)):
+        notes.append(f"On {label}, {outside:,} pairs aren't ranked, as their drug is no candidate.")
+    if not mixed and not any(ranked[fold.test].any() for fold in split.folds):
         raise InputError(
             f"On {label}, no fold holds both an Approved and a Terminated pair, so there is "
             "nothing to measure. Ask for fewer folds. Approvals alone need a graph, the default "
             "method, and a split by disease or family."
         )
-    if mixed < len(split.folds):
+    if mixed < len(split.folds) and any(outcomes):
         notes.append(
             f"On {label}, {len(split.folds) - mixed} of {len(split.folds)} folds hold one outcome "
             "only, and give no AUROC, AUPRC, F1, accuracy or kappa."

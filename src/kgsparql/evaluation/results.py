@@ -1,10 +1,12 @@
 """An evaluation, and the words for its splits, models and metrics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 import pandas as pd
 
 from kgsparql.display import Displayed
+from kgsparql.graph.source_list import Source
 
 COLUMNS = ("split", "model", "metric", "mean", "sd", "low", "high", "n", "standing")
 
@@ -14,15 +16,37 @@ SPLITS = {
     "disease": "unseen diseases",
     "both": "unseen drugs and diseases",
     "family": "unseen disease families",
+    "indication": "unseen diseases of known drugs",
     "test": "the test set",
 }
 
 BASELINES = {
     "approval-rate": "No graph: how often the drug and the disease were approved in training.",
     "approval-count": "No graph: the drug's number of approvals in training.",
+    "drug-popularity": "No graph: the drug's number of pairs in training, of any status.",
+    "disease-popularity": "No graph: the disease's number of pairs in training, of any status.",
+    "diffusion": "No training: three steps over the gene network, from the disease's genes to the "
+    "drug's targets.",
     "degree": "The best-connected drugs and diseases first.",
     "degree-fitted": "A logistic regression that sees only how well connected they are.",
     "shuffled-labels": "A model trained on shuffled labels: what chance looks like.",
+}
+
+LEVELS = ("strong", "moderate", "weak")
+
+# By how a metric's name starts.
+MEANINGS = {
+    "recall@": "The share of a disease's held-out approved or tried drugs that came that high.",
+    "mrr": "One divided by the rank of the best of those drugs.",
+    "within_auroc": "The chance that a disease's approved drug outscores one whose trial stopped.",
+    "auroc": "The chance that an approved pair outscores a terminated one. Guessing gives 0.5.",
+    "pooled_auroc": "The AUROC of all folds' scores at once.",
+    "auprc": "The average precision for approved pairs. Guessing gives their share.",
+    "coverage": "The share of held-out pairs that got a score.",
+    "f1": "The balance of precision and recall, calling a pair approved above a chance of 0.5.",
+    "accuracy": "The share of those calls that were right.",
+    "kappa": "How much better those calls were than guessing, from 0 to 1.",
+    "brier": "The mean squared error of the chance of approval. Lower is better.",
 }
 
 # How the names start of the metrics that give each disease one vote.
@@ -47,6 +71,7 @@ def metric_label(metric: str) -> str:
 def split_label(split: str) -> str:
     """A split as a sentence names it: ``pair:cancers`` is "random pairs (cancers)"."""
     kind, _, subset = split.partition(":")
+    subset += " confidence" * (subset in LEVELS)
     return SPLITS[kind] + (f" ({subset})" if subset else "")
 
 
@@ -61,10 +86,12 @@ class Evaluation(Displayed):
 
     ``summary`` is the paper's Table 1: a row per count, and the columns ``approved``,
     ``terminated`` and ``all``. ``predictions`` has a row per held-out pair, model and repeat:
-    ``split``, ``model``, ``repeat``, ``fold``, ``drug``, ``disease``, ``approved``, ``score``
-    and ``probability``. ``importance`` has ``feature``, ``mean`` and ``sd``, largest first, and
+    ``split``, ``model``, ``repeat``, ``fold``, ``drug``, ``disease``, ``approved``, ``status``,
+    ``score``, ``probability``, ``outcome`` (what AUROC is measured on), ``confidence`` and any
+    ``rank``. ``importance`` has ``feature``, ``mean`` and ``sd``, largest first, and
     is empty without the paper's forest. ``verdicts`` has a sentence per split. ``protocol``
-    says in sentences how the figures were made, and what was left out.
+    says in sentences how the figures were made, and what was left out. ``graph`` is the graph's
+    title, and empty for a feature table, whose name is then the ``reference``.
     """
 
     table: pd.DataFrame
@@ -73,3 +100,9 @@ class Evaluation(Displayed):
     importance: pd.DataFrame
     verdicts: dict[str, str]
     protocol: tuple[str, ...]
+    method: str = ""
+    reference: str = ""
+    graph: str = ""
+    sources: tuple[Source, ...] = ()
+    command: str = ""
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))

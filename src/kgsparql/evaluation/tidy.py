@@ -1,14 +1,15 @@
 """From held-out scores to the rows of the tidy table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from kgsparql.evaluation.bootstrap import Bootstrap, interval
-from kgsparql.evaluation.metrics import Floats, auroc, disease_metrics, pair_metrics
-from kgsparql.evaluation.results import BASELINES, COLUMNS
+from kgsparql.evaluation.metrics import Floats, auroc, decided, pair_metrics, rank_metrics, within_auroc
+from kgsparql.evaluation.plan import Split
+from kgsparql.evaluation.results import BASELINES, COLUMNS, LEVELS
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,23 +21,42 @@ class _Figure:
     draws: Floats | None = None
 
 
-def tidy(
-    held_out: pd.DataFrame, *, within: bool, recall_at: Sequence[int], seed: int
-) -> pd.DataFrame:
-    """The rows for one split. ``within`` says that its folds keep each disease whole."""
-    bootstrap = Bootstrap(held_out["disease"].unique(), seed=seed)
+def tidy(held_out: pd.DataFrame, split: Split, *, recall_at: Sequence[int], seed: int) -> pd.DataFrame:
+    """The rows for one split, and then recall at each level of confidence that a model gave."""
+    bootstrap = Bootstrap(held_out[split.per].unique(), seed=seed)
     figures = {}
     for model, rows in held_out.groupby("model", sort=False):
-        found = list(_over_pairs(rows, bootstrap))
-        if within:
-            found += _over_diseases(rows, bootstrap, recall_at)
+        found = []
+        if split.per == "disease":
+            found += _over_pairs(rows, bootstrap)
+        if split.within:
+            found += _over_units(decided(rows), _within, "disease", bootstrap)
+        if split.pool:
+            found += _ranked(rows, recall_at, split.per, bootstrap)
         figures[model] = found
+    tables = [_table(split.name, figures, recall_at)]
 
+    # The baselines are measured on the same diseases as the model.
+    keys = ["repeat", "disease"]
+    levels = held_out[held_out["confidence"] != ""].drop_duplicates(keys)[[*keys, "confidence"]]
+    for level in LEVELS if split.within and split.pool else ():
+        chosen = held_out.merge(levels.loc[levels["confidence"] == level, keys])
+        figures = {
+            model: list(_ranked(rows, recall_at, "disease", bootstrap))
+            for model, rows in chosen.groupby("model", sort=False)
+        }
+        tables.append(_table(f"{split.name}:{level}", figures, recall_at))
+    return pd.concat([tables[0], *(table for table in tables[1:] if len(table))])
+
+
+def _table(
+    split: str, figures: Mapping[Hashable, Sequence[_Figure]], recall_at: Sequence[int]
+) -> pd.DataFrame:
     judged = {"auroc", "within_auroc", "mrr", f"recall@{max(recall_at, default=0)}"}
     baselines = [figure for model in figures if model in BASELINES for figure in figures[model]]
     table = [
         (
-            held_out["split"].iloc[0],
+            split,
             model,
             figure.metric,
             figure.mean,
@@ -54,6 +74,8 @@ def tidy(
 
 
 def _over_pairs(rows: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[_Figure]:
+    coverage = rows["score"].notna().groupby([rows["repeat"], rows["fold"]]).mean()
+    rows = decided(rows)
     folds = [fold for _, fold in rows.groupby(["repeat", "fold"])]
     for metric, values in pd.DataFrame(map(pair_metrics, folds)).items():
         draws = bootstrap.auroc(folds) if metric == "auroc" else None
@@ -63,22 +85,36 @@ def _over_pairs(rows: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[_Figure]:
     # scores of different models.
     if len(folds) > 1 and any(fold["approved"].nunique() == 2 for fold in folds):
         yield _Figure("pooled_auroc", pooled.mean(), pooled.std(), pooled.count())
-    coverage = pd.Series([fold["score"].notna().mean() for fold in folds])
     if coverage.min() < 1:
-        yield _Figure("coverage", coverage.mean(), coverage.std(), len(folds))
+        yield _Figure("coverage", coverage.mean(), coverage.std(), len(coverage))
 
 
-def _over_diseases(
-    rows: pd.DataFrame, bootstrap: Bootstrap, recall_at: Sequence[int]
+def _within(rows: pd.DataFrame) -> pd.DataFrame:
+    return within_auroc(rows).to_frame("within_auroc")
+
+
+def _ranked(
+    rows: pd.DataFrame, recall_at: Sequence[int], per: str, bootstrap: Bootstrap
 ) -> Iterator[_Figure]:
-    found = pd.concat({n: disease_metrics(one, recall_at) for n, one in rows.groupby("repeat")})
-    found = found.rename_axis(["repeat", "disease"]).dropna(axis="columns", how="all")
-    fold = rows.groupby(["repeat", "disease"])["fold"].first()
-    by_folds, by_diseases = found.groupby(["repeat", fold]).mean(), found.groupby("disease").mean()
-    for metric, by_disease in by_diseases.items():
+    return _over_units(rows, lambda one: rank_metrics(one, recall_at, per), per, bootstrap)
+
+
+def _over_units(
+    rows: pd.DataFrame,
+    measure: Callable[[pd.DataFrame], pd.DataFrame],
+    per: str,
+    bootstrap: Bootstrap,
+) -> Iterator[_Figure]:
+    """Figures that give each disease, or each drug, one vote."""
+    if rows.empty:
+        return
+    found = pd.concat({n: measure(one) for n, one in rows.groupby("repeat")})
+    found = found.rename_axis(["repeat", per]).dropna(axis="columns", how="all")
+    fold = rows.groupby(["repeat", per])["fold"].first().reindex(found.index)
+    by_folds, by_units = found.groupby(["repeat", fold]).mean(), found.groupby(per).mean()
+    for metric, by_unit in by_units.items():
         sd = by_folds[metric].std()
-        draws = bootstrap.mean(by_disease)
-        yield _Figure(str(metric), by_disease.mean(), sd, by_disease.count(), draws)
+        yield _Figure(str(metric), by_unit.mean(), sd, by_unit.count(), bootstrap.mean(by_unit))
 
 
 def _standing(figure: _Figure, baselines: Sequence[_Figure]) -> str:

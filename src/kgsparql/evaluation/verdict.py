@@ -24,7 +24,8 @@ def verdict(table: pd.DataFrame, split: str) -> str:
     judged = own[own["standing"].isin(_STANDINGS)]
     opening = f"On {split_label(split)},"
     if judged.empty:
-        return f"{opening} there are too few diseases to tell whether {model} beats the baselines."
+        units = "drugs" if split == "indication" else "diseases"
+        return f"{opening} there are too few {units} to tell whether {model} beats the baselines."
 
     best = rows[rows["model"].isin(BASELINES)].sort_values("mean", kind="stable")
     best = best.drop_duplicates("metric", keep="last").set_index("metric")

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from kgsparql.evaluation.results import OVER_DISEASES, Evaluation, metric_label, split_label
+from kgsparql.evaluation.results import LEVELS, OVER_DISEASES, Evaluation, metric_label, split_label
+from kgsparql.evaluation.verdict import main_model
 from kgsparql.output.terminal import format_table
 from kgsparql.output.wording import capitalised, printable
 
@@ -19,6 +20,18 @@ def wide(table: pd.DataFrame, split: str) -> pd.DataFrame:
     shown = cells.pivot(index="model", columns="metric", values="cell")
     shown = shown.reindex(index=rows["model"].unique(), columns=rows["metric"].unique())
     return shown.fillna("").rename(columns=metric_label).rename_axis(columns=None).reset_index()
+
+
+def by_confidence(table: pd.DataFrame, split: str) -> pd.DataFrame:
+    """The main model's figures as text, with a row for each level of confidence that it gave."""
+    own = table[table["model"] == main_model(table["model"])]
+    levels = own["split"].map({f"{split}:{level}": level for level in LEVELS})
+    rows = own.assign(split=split, model=levels).dropna(subset="model")
+    if rows.empty:
+        return pd.DataFrame()
+    shown = wide(rows, split).rename(columns={"model": "confidence"})
+    shown.insert(1, "diseases", shown["confidence"].map(rows.groupby("model")["n"].max()))
+    return shown
 
 
 def _cell(row: Any) -> str:
@@ -40,6 +53,8 @@ def format_evaluation(evaluation: Evaluation) -> str:
             if len(rows):
                 blocks.append(format_table(wide(rows, split)))
         blocks.append(_wrapped(verdict))
+        if len(levels := by_confidence(table, split)):
+            blocks.append(format_table(levels))
     if len(evaluation.importance):
         best = ", ".join(evaluation.importance["feature"].head(5))
         blocks.append(_wrapped(f"The forest's most important features: {best}."))

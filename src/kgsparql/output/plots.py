@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
 from kgsparql.errors import InputError
-from kgsparql.evaluation.metrics import calibration, ordinal
+from kgsparql.evaluation.metrics import calibration, decided, ordinal
 from kgsparql.evaluation.results import (
     BASELINES,
     OVER_DISEASES,
@@ -94,7 +94,7 @@ def _panels(evaluation: Evaluation) -> Iterator[tuple[str, str, _Panel]]:
     """Each figure's file name, caption and drawing."""
     for split, table in evaluation.table.groupby("split", sort=False):
         label, name = split_label(str(split)), str(split).replace(":", "-")
-        held_out = evaluation.predictions[evaluation.predictions["split"] == split]
+        held_out = decided(evaluation.predictions[evaluation.predictions["split"] == split])
         areas = table[table["metric"] == "auroc"].set_index("model")["mean"]
         if len(areas):
             title = f"ROC curves on {label}"
