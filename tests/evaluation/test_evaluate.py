@@ -28,19 +28,26 @@ def evaluation(graph, reference):
     return evaluate(graph, reference, GIVEN)
 
 
-@pytest.fixture(scope="module", params=["paper", pytest.param("default", marks=pytest.mark.slow)])
+@pytest.fixture(scope="module", params=["paper", pytest.param("precedent", marks=pytest.mark.slow)])
 def tried(request, graph, reference, evaluation):
     """Each method's design, and its evaluation."""
     if request.param == "paper":
         return GIVEN, evaluation
-    design = replace(GIVEN, classifiers=())
+    design = replace(GIVEN, classifiers=(), method=request.param)
     return design, evaluate(graph, reference, design)
 
 
 def test_a_planted_signal_is_found_and_beats_every_baseline(evaluation):
     table = evaluation.table
     assert list(table)[:5] == ["split", "model", "metric", "mean", "sd"]
-    assert list(table["model"].unique()) == [LOGISTIC, *BASELINES]
+    assert list(table["model"].unique()) == [
+        LOGISTIC,
+        "approval-rate",
+        "approval-count",
+        "degree",
+        "degree-fitted",
+        "shuffled-labels",
+    ]
     own = table[table["model"] == LOGISTIC].set_index("metric")
     assert own["mean"][["auroc", "within_auroc", "recall@10", "mrr"]].min() > 0.85
     assert own["n"][["auroc", "within_auroc"]].tolist() == [4, 40]
@@ -74,7 +81,7 @@ def test_a_held_out_label_moves_no_score(graph, reference, tried):
 
 def test_a_folds_scores_and_ranks_are_those_of_train_and_rank(graph, reference, tried):
     design, evaluation = tried
-    settings = Settings(classifier=LOGISTIC if design.classifiers else None)
+    settings = Settings(design.method, LOGISTIC if design.classifiers else None)
     known = reference[reference["fold"] != 0].sort_values(["drug", "disease"])
     model = kgsparql.train(graph, known, settings)
     options = kgsparql.Options(candidates=reference["drug"].unique(), evidence=0)
@@ -87,15 +94,32 @@ def test_a_folds_scores_and_ranks_are_those_of_train_and_rank(graph, reference, 
     np.testing.assert_allclose(found["rank"], ranks[found["drug"]])
 
 
-def test_treatment_edges_cannot_give_the_answers_away(graph_file, reference, evaluation, tmp_path):
-    approved = reference[reference["status"] == "Approved"]
-    treats = "drug:{} <https://w3id.org/biolink/vocab/treats> disease:{} .\n".format
+@pytest.mark.parametrize(
+    ("statement", "status", "note"),
+    [
+        ("drug:{} <https://w3id.org/biolink/vocab/treats> disease:{}", "Approved", "of 200 pairs"),
+        ("drug:{} :p42 disease:{}", "Approved", "'p42' links 200 of the pairs"),
+        ("disease:{1} :zugelassen drug:{0}", "Terminated", "'zugelassen' links 120"),
+    ],
+)
+def test_edges_cannot_give_the_answers_away(
+    graph_file, reference, evaluation, tmp_path, statement, status, note
+):
+    stated = reference[reference["status"] == status]
     leaky = tmp_path / "leaky.ttl"
-    edges = "".join(map(treats, approved["drug"], approved["disease"]))
+    edges = "".join(map(f"{statement} .\n".format, stated["drug"], stated["disease"]))
     leaky.write_text(graph_file.read_text() + edges)
     found = evaluate(kgsparql.open_graph(leaky), reference, GIVEN)
     pd.testing.assert_frame_equal(found.table, evaluation.table)
-    assert any("outcome of 200 pairs" in line for line in found.protocol)
+    assert any(note in line for line in found.protocol)
+
+
+def test_a_predicate_that_meets_the_pairs_by_chance_stays(graph_file, reference, tmp_path):
+    links = (f"drug:DB{n % 120:05} :p42 disease:C{n * 7 % 37:07} .\n" for n in range(600))
+    (tmp_path / "noisy.ttl").write_text(graph_file.read_text() + "".join(links))
+    found = evaluate(kgsparql.open_graph(tmp_path / "noisy.ttl"), reference, QUICK)
+    assert found.summary["all"]["direct paths"] > 10
+    assert not any("hidden" in line for line in found.protocol)
 
 
 @pytest.mark.slow
@@ -155,7 +179,9 @@ def test_a_subset_too_small_to_measure_is_named_and_left_out(graph, reference):
 
 def test_a_test_set_loses_its_training_pairs(graph, reference, evaluation):
     test = pd.concat([reference[reference["fold"] == 0], reference.tail(3)])
-    found = evaluate(graph, reference[reference["fold"] != 0], replace(QUICK, test=test))
+    found = evaluate(
+        graph, reference[reference["fold"] != 0], replace(QUICK, test=test, hold_out="pairs")
+    )
     assert list(found.verdicts) == ["test"]
     assert any("3 also a training pair" in line for line in found.protocol)
     as_a_fold = evaluation.predictions.query("fold == 0 and model == @LOGISTIC")
@@ -166,7 +192,7 @@ def test_a_test_set_loses_its_training_pairs(graph, reference, evaluation):
 @pytest.mark.slow
 def test_a_test_set_of_approvals_is_ranked_without_the_known_ones(graph, reference):
     new = reference.groupby("disease").tail(1)
-    found = evaluate(graph, reference.drop(new.index), replace(QUICK, test=new))
+    found = evaluate(graph, reference.drop(new.index), replace(QUICK, test=new, hold_out="pairs"))
     assert set(found.table["metric"]) - {"coverage"} == {"recall@10", "recall@50", "mrr"}
     assert means(found, "test")[LOGISTIC, "mrr"] > 0.9
 
@@ -174,7 +200,7 @@ def test_a_test_set_of_approvals_is_ranked_without_the_known_ones(graph, referen
 @pytest.mark.slow
 def test_approvals_alone_give_recall_but_no_auroc(graph, reference):
     approvals = reference[reference["status"] == "Approved"]
-    found = evaluate(graph, approvals, Design(folds=2, jobs=1))
+    found = evaluate(graph, approvals, Design(method="precedent", folds=2, jobs=1))
     assert set(found.table["metric"]) - {"coverage"} == {"recall@10", "mrr"}
     assert means(found)["precedent", "recall@10"] > means(found)["shuffled-labels", "recall@10"]
 
@@ -221,6 +247,8 @@ def test_the_fold_column_may_have_any_name(graph, reference, evaluation):
 
 def test_testing_on_the_training_set_is_refused(graph, reference):
     with pytest.raises(InputError, match="also a training pair"):
+        evaluate(graph, reference, replace(QUICK, test=reference, hold_out="pairs"))
+    with pytest.raises(InputError, match="Every training pair"):
         evaluate(graph, reference, replace(QUICK, test=reference))
 
 

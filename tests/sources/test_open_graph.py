@@ -83,7 +83,7 @@ def check_drugs(graph):
 
 
 def check_biology(graph):
-    """Most rare diseases have a gene and a phenotype: their own, a subtype's or a close parent's."""
+    """Most rare diseases have a gene and a phenotype, if only through a close relative."""
     diseases = set(map(expand, pd.read_csv(shared("discovery/designations.csv"))["disease"]))
     parents = graph.parents(diseases)
     narrow = {

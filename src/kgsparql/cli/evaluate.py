@@ -46,7 +46,11 @@ from kgsparql.methods import classifiers, registry
 @click.option("--repeats", type=int, metavar="N", help=f"[default: {Design.repeats}]")
 @click.option("--fold-column", metavar="NAME", help="Take the folds from this column of the file.")
 @click.option("--test", type=TABLE, help="Test on the pairs of this file.")
-@click.option("--hold-out", type=click.Choice(HOLD_OUTS, case_sensitive=False), help="What --test takes out of training.  [default: relatives]")
+@click.option(
+    "--hold-out",
+    type=click.Choice(HOLD_OUTS, case_sensitive=False),
+    help="What --test takes out of training.  [default: relatives]",
+)
 @click.option("--untreated", is_flag=True, help="Test on the orphan designations that fetch saved.")
 @click.option("--candidates", type=TABLE, help="The drugs to rank.  [default: those of the pairs]")
 @click.option(
@@ -85,7 +89,9 @@ def evaluate(
 ) -> None:
     """Measure a method on held-out pairs, beside baselines that it should beat."""
     if (features or paper) and (graph.is_given or reference or untreated):
-        raise click.UsageError("--features and --paper take the place of a graph, --reference and --untreated.")
+        raise click.UsageError(
+            "--features and --paper take the place of a graph, --reference and --untreated."
+        )
     if chosen["fold_column"] and chosen["folds"] is not None:
         raise click.UsageError("Give either --folds or --fold-column.")
     given = {n: v for n, v in chosen.items() if v is not False and v not in (None, ())}

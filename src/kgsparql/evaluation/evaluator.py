@@ -29,7 +29,21 @@ from kgsparql.progress import log
 DEFAULTS = Design()
 # Chance looks the same with any number of trees, and trees grown on noise are the slowest.
 _SHUFFLED_TREES = 5
-_PREDICTIONS = ["split", "model", "repeat", "fold", "drug", "disease", "approved", "status", "score", "probability", "outcome", "confidence", "rank"]
+_PREDICTIONS = [
+    "split",
+    "model",
+    "repeat",
+    "fold",
+    "drug",
+    "disease",
+    "approved",
+    "status",
+    "score",
+    "probability",
+    "outcome",
+    "confidence",
+    "rank",
+]
 
 
 def evaluate(
@@ -38,10 +52,14 @@ def evaluate(
     """How a method does on held-out pairs of a reference set. By default, on unseen diseases."""
     learner = design.learner()
     data = dataset.from_graph(graph, reference, design, learner.scorer)
-    return replace(cross_validate(data, learner, design), graph=graph.title, sources=graph.sources())
+    return replace(
+        cross_validate(data, learner, design), graph=graph.title, sources=graph.sources()
+    )
 
 
-def evaluate_untreated(graph: KnowledgeGraph, reference: tables.Source | None = None, **changes: Any) -> Evaluation:
+def evaluate_untreated(
+    graph: KnowledgeGraph, reference: tables.Source | None = None, **changes: Any
+) -> Evaluation:
     """The test on orphan designations that ``fetch`` saved, with repoDB's drugs as candidates.
 
     ``changes`` are fields of :class:`Design`, such as ``method="precedent"``.

@@ -44,7 +44,7 @@ def without_answers(
 
 
 def _links(subgraph: Neighbourhoods, pairs: pd.DataFrame) -> pd.DataFrame:
-    """The edges between a drug and a disease of the pairs, each with its ``row`` in the subgraph."""
+    """The edges between a drug and a disease of the pairs, with each one's ``row``."""
     edges = subgraph.edges.reset_index(drop=True)
     found = []
     for drug, disease in (("concept", "neighbour"), ("neighbour", "concept")):

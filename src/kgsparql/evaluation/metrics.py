@@ -68,19 +68,28 @@ def pool_ranks(scores: ArrayLike) -> Floats:
     return ordinal(-ordinal(scores))
 
 
-def within_auroc(held_out: pd.DataFrame) -> "pd.Series[float]":
-    """The AUROC among each disease's pairs, which one model must have scored. NaN without both."""
+def rank_metrics(sought: pd.DataFrame, recall_at: Sequence[int], per: str) -> pd.DataFrame:
+    """Recall and MRR for each disease, or each drug, from the ``rank`` of the pairs to find."""
+    rank = sought["rank"].dropna()
+    found = {f"recall@{k}": (rank <= k).groupby(sought[per]).mean() for k in recall_at}
+    return pd.DataFrame({**found, "mrr": 1 / rank.groupby(sought[per]).min()})
+
+
+def disease_metrics(held_out: pd.DataFrame, recall_at: Sequence[int] = (50,)) -> pd.DataFrame:
+    """A row per disease, from Approved and Terminated pairs with a ``score`` and any ``rank``.
+
+    One model must have scored all of a disease's pairs. ``within_auroc`` is NaN for a disease
+    without both outcomes; ``recall@k`` and ``mrr`` for one without an approved drug.
+    """
     disease, approved = held_out["disease"], held_out["approved"]
     order = held_out["score"].groupby(disease).rank(na_option="top")
     yes, no = approved.groupby(disease).sum(), (~approved).groupby(disease).sum()
-    return pd.Series(_area((order * approved).groupby(disease).sum(), yes, no), dtype=float)
-
-
-def rank_metrics(held_out: pd.DataFrame, recall_at: Sequence[int], per: str) -> pd.DataFrame:
-    """Recall and MRR for each disease, or each drug, that has a sought pair with a ``rank``."""
-    rows = held_out[held_out["status"].isin(SOUGHT) & held_out["rank"].notna()]
-    found = {f"recall@{k}": (rows["rank"] <= k).groupby(rows[per]).mean() for k in recall_at}
-    return pd.DataFrame({**found, "mrr": 1 / rows["rank"].groupby(rows[per]).min()})
+    found = pd.DataFrame(
+        {"within_auroc": _area((order * approved).groupby(disease).sum(), yes, no)}
+    )
+    if "rank" not in held_out:
+        return found
+    return found.join(rank_metrics(held_out[approved], recall_at, "disease"))
 
 
 def calibration(held_out: pd.DataFrame) -> pd.DataFrame:

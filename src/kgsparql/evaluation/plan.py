@@ -9,7 +9,14 @@ import pandas as pd
 
 from kgsparql.errors import InputError
 from kgsparql.evaluation.design import Design
-from kgsparql.evaluation.folds import Fold, Rows, given_folds, indication_fold, random_folds, rebalance
+from kgsparql.evaluation.folds import (
+    Fold,
+    Rows,
+    given_folds,
+    indication_fold,
+    random_folds,
+    rebalance,
+)
 from kgsparql.evaluation.metrics import SOUGHT, decided
 from kgsparql.evaluation.results import split_label
 
@@ -33,7 +40,9 @@ class Split:
     per: str = "disease"
 
 
-def plan(pairs: pd.DataFrame, design: Design, *, drugs: Sequence[str], notes: list[str]) -> list[Split]:
+def plan(
+    pairs: pd.DataFrame, design: Design, *, drugs: Sequence[str], notes: list[str]
+) -> list[Split]:
     """Every split, checked before any model is trained. ``drugs`` are those to rank, if any."""
     training = np.flatnonzero(~pairs["in_test_set"])
     kinds = list(dict.fromkeys(design.splits or (["disease"] if design.test is None else [])))

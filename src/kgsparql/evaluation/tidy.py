@@ -7,7 +7,15 @@ import numpy as np
 import pandas as pd
 
 from kgsparql.evaluation.bootstrap import Bootstrap, interval
-from kgsparql.evaluation.metrics import Floats, auroc, decided, pair_metrics, rank_metrics, within_auroc
+from kgsparql.evaluation.metrics import (
+    SOUGHT,
+    Floats,
+    auroc,
+    decided,
+    disease_metrics,
+    pair_metrics,
+    rank_metrics,
+)
 from kgsparql.evaluation.plan import Split
 from kgsparql.evaluation.results import BASELINES, COLUMNS, LEVELS
 
@@ -21,7 +29,9 @@ class _Figure:
     draws: Floats | None = None
 
 
-def tidy(held_out: pd.DataFrame, split: Split, *, recall_at: Sequence[int], seed: int) -> pd.DataFrame:
+def tidy(
+    held_out: pd.DataFrame, split: Split, *, recall_at: Sequence[int], seed: int
+) -> pd.DataFrame:
     """The rows for one split, and then recall at each level of confidence that a model gave."""
     bootstrap = Bootstrap(held_out[split.per].unique(), seed=seed)
     figures = {}
@@ -30,7 +40,12 @@ def tidy(held_out: pd.DataFrame, split: Split, *, recall_at: Sequence[int], seed
         if split.per == "disease":
             found += _over_pairs(rows, bootstrap)
         if split.within:
-            found += _over_units(decided(rows), _within, "disease", bootstrap)
+            found += _over_units(
+                decided(rows).drop(columns="rank", errors="ignore"),
+                disease_metrics,
+                "disease",
+                bootstrap,
+            )
         if split.pool:
             found += _ranked(rows, recall_at, split.per, bootstrap)
         figures[model] = found
@@ -89,14 +104,11 @@ def _over_pairs(rows: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[_Figure]:
         yield _Figure("coverage", coverage.mean(), coverage.std(), len(coverage))
 
 
-def _within(rows: pd.DataFrame) -> pd.DataFrame:
-    return within_auroc(rows).to_frame("within_auroc")
-
-
 def _ranked(
     rows: pd.DataFrame, recall_at: Sequence[int], per: str, bootstrap: Bootstrap
 ) -> Iterator[_Figure]:
-    return _over_units(rows, lambda one: rank_metrics(one, recall_at, per), per, bootstrap)
+    sought = rows[rows["status"].isin(SOUGHT)]
+    return _over_units(sought, lambda one: rank_metrics(one, recall_at, per), per, bootstrap)
 
 
 def _over_units(
