@@ -3,8 +3,6 @@
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
-from importlib.util import find_spec
 from urllib.parse import quote
 
 import anyio.to_thread
@@ -14,6 +12,7 @@ from fastapi import FastAPI
 import kgsparql
 from kgsparql.errors import InputError
 from kgsparql.serve import api, api_docs, failures, resources, sparql, trapi
+from kgsparql.serve import app as app_pages
 from kgsparql.serve.guard import Access, Guard
 from kgsparql.serve.service import Service
 
@@ -49,10 +48,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
     app.include_router(api_docs.router)
     for routes in (api, sparql, trapi):
         app.include_router(routes.router(service))
-    if find_spec("kgsparql.serve.app"):
-        app.include_router(
-            import_module("kgsparql.serve.app").router(service), include_in_schema=False
-        )
+    app.include_router(app_pages.router(service), include_in_schema=False)
     app.include_router(resources.router(service))
     return app
 

@@ -11,19 +11,18 @@ _CURRENT = """
     condition_associated_with_gene contraindicated_in contributes_to correlated_with derives_from
     directly_physically_interacts_with disease_has_basis_in disease_has_location disrupts enables
     exacerbates_condition expressed_in expresses gene_associated_with_condition gene_product_of
-    genetically_interacts_with has_adverse_event has_gene_product has_input has_member has_metabolite
-    has_output has_part has_participant has_phenotype has_side_effect homologous_to located_in
-    location_of manifestation_of member_of negatively_correlated_with occurs_in orthologous_to
-    part_of participates_in phenotype_of physically_interacts_with positively_correlated_with
-    precedes predisposes_to_condition produces regulates related_to similar_to subclass_of
-    superclass_of target_for
+    genetically_interacts_with has_adverse_event has_gene_product has_input has_member
+    has_metabolite has_output has_part has_participant has_phenotype has_side_effect homologous_to
+    interacts_with located_in location_of manifestation_of member_of negatively_correlated_with
+    occurs_in orthologous_to part_of participates_in phenotype_of physically_interacts_with
+    positively_correlated_with precedes predisposes_to_condition produces regulates related_to
+    similar_to subclass_of superclass_of target_for
 """
 # Those that Biolink has retired, or never had, give way to the nearest predicate above them.
 PREDICATES = {
     **{f"biolink:{name}": name for name in _CURRENT.split()},
     "biolink:binds": "directly_physically_interacts_with",
     "biolink:genetically_associated_with": "associated_with",
-    "biolink:interacts_with": "interacts_with",
     "RO:0002200": "has_phenotype",
     "RO:0004026": "disease_has_location",
     BASE + "predicate/has_target": "affects",
