@@ -194,7 +194,7 @@ def test_evidence_shows_each_step_and_cites_its_precedents(show, invented):
         address = urlsplit(page.get_by_role("link", name=site).get_attribute("href"))
         assert all(name in str(parse_qs(address.query)) for name in ("Everolimus", STRONG))
     open_row(page, "Sirolimus")
-    assert "Counts against" in page.locator(".piece").last.inner_text()
+    assert "Counts against" in page.inner_text(".piece:has-text('Through FKBP1A')")
 
 
 def test_a_comparison_draws_each_concept_once_and_marks_what_is_shared(show, invented):
@@ -235,7 +235,7 @@ def test_hostile_labels_stay_text_and_fit_a_phone(show, ranking):
     page = show(ranking, PHONE)
     open_row(page, hostile.DRUG)
     assert page.title() == page.inner_text("h1") == f"Drug candidates for {hostile.DISEASE}"
-    assert "<b>$x^{$</b>" in page.inner_text(".card .pieces")
+    assert "<b>$x^{$</b>" in page.inner_text(".card")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
     links = page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))")
     assert "https://go.drugbank.com/drugs/DB00872" in links

@@ -79,8 +79,11 @@ def test_from_a_synonym_to_evidence_by_keyboard(page, server, size):
     page.keyboard.press("Enter")
     page.wait_for_selector(".card h3")
     [row] = server.get("/api/evidence", disease="ADPKD", drug=rows[0]["drug"]).json()["ranking"]
+    while page.locator(".all-pieces").count():
+        page.locator(".all-pieces").first.press("Enter")
     shown = page.locator(".piece b").all_text_contents()
-    assert shown == [piece["summary"] for piece in row["evidence"]] != []
+    pieces = sorted(row["evidence"], key=lambda piece: piece["kind"])
+    assert shown == [piece["summary"] for piece in pieces] != []
     assert overflowing(page) == []
 
 
@@ -136,7 +139,7 @@ def test_a_pasted_list_and_an_uploaded_table(page, server, size):
     assert "NOSUCH1" in page.inner_text(".genes") and "Everolimus" in names(page)[:5]
     pasted = names(page)
     open_row(page, "Everolimus")
-    assert "MTOR" in page.inner_text(".pieces") and overflowing(page) == []
+    assert "MTOR" in page.inner_text(".card") and overflowing(page) == []
 
     page.goto(server.url)
     table = "gene,log2FoldChange,padj\nMTOR,2,0.001\nFKBP1A,-1,0.01\nPKD1,-3,0.02\nDRD2,4,0.9\n"
@@ -190,7 +193,7 @@ def test_a_first_start_shows_its_progress_and_labels_stay_text(page, hostile_fil
         page.fill("[name=search]", "onerror")
         open_row(page, hostile.DRUG)
         assert page.title() == f"Drug candidates for {hostile.DISEASE}"
-        assert "<b>$x^{$</b>" in page.inner_text(".pieces") and overflowing(page) == []
+        assert "<b>$x^{$</b>" in page.inner_text(".card") and overflowing(page) == []
         page.fill("#q", hostile.DRUG[:16])
         assert hostile.DRUG in page.inner_text("#q-suggestions li")
         assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)

@@ -128,7 +128,7 @@ class Network:
         return Link("; ".join([", ".join(forward), *against]), sources, "forward")
 
     def _likeness(self, shared: Sequence[str], related: bool, words: Sequence[str] = ()) -> Link:
-        reasons = ["both have " + " and ".join(map(self._name, shared))] if shared else []
+        reasons = ["sharing " + " and ".join(map(self._name, shared))] if shared else []
         if words:
             reasons.append("both names have " + " and ".join(f"“{word}”" for word in words))
         return Link("related to" if related else "resembles", "; ".join(reasons), kind="inferred")

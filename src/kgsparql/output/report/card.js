@@ -1,18 +1,18 @@
 // The card that opens under a row: its evidence, alone or beside that of other rows.
 
 const MOST_COMPARED = 3;
-// How many pieces of each row's evidence the network of a comparison has room for.
-const DRAWN_PIECES = 4;
+// How many of each row's paths, and how many of its precedents, a comparison has room for.
+const COMPARED_PIECES = 3;
 
 // What the evidence in favour of several rows has in common, in words and as a network.
 function compare(evidence) {
-  const inFavour = evidence.map(({ pieces }) => pieces.filter((piece) => piece.supports));
-  const common = merge(inFavour).filter((box) => box.rows.size > 1 && !box.isEnd).map((box) => box.node);
+  const best = (pieces, isPath) => pieces.filter((p) => p.supports && Boolean(p.isPath) === isPath).slice(0, COMPARED_PIECES);
+  const boxes = merge(evidence.map(({ pieces }) => [...best(pieces, true), ...best(pieces, false)]));
+  const common = boxes.filter((box) => box.rows.size > 1 && !box.isEnd).map((box) => box.node);
   const shared = new Set(common.map((node) => node.iri));
-  const boxes = merge(inFavour.map((pieces) => pieces.slice(0, DRAWN_PIECES)));
   const summary = make("p", { className: "in-common" }, common.length
-    ? `Shared by the evidence of ${evidence.length > 2 ? "two or more" : "both"}: ${listed(common.map((node) => node.name))}.`
-    : "The evidence in their favour shares no concept.");
+    ? `Shared by the strongest evidence of ${evidence.length > 2 ? "two or more" : "both"}: ${listed(common.map((node) => node.name))}.`
+    : "Their strongest evidence shares no concept.");
   return { shared, drawn: [summary, boxes.length && drawNetwork(boxes, shared)] };
 }
 

@@ -1,5 +1,8 @@
 // The card that shows what a row's score rests on. `evidence_data.py` writes what this reads.
 
+// Of a long list of paths or precedents, so many are shown at first.
+const FIRST_PIECES = 3;
+
 // Gives a function from a row's number to its evidence.
 function readEvidence(data) {
   const { words } = data;
@@ -20,9 +23,10 @@ function readEvidence(data) {
     return make("li", {}, concept(subject), " ", make("i", {}, words[predicate]), " ", concept(object),
       words[sources] && ` (${words[sources]})`);
   };
-  const piece = ([fall, summary, supports, nodes, links, statements, citation, trials]) => ({
+  const piece = ([fall, summary, supports, isPath, nodes, links, statements, citation, trials]) => ({
     fall,
     supports,
+    isPath,
     summary: words[summary],
     nodes: nodes.map(node),
     links: links.map(link),
@@ -66,6 +70,19 @@ function drawPiece(piece, shared) {
       make("ul", {}, ...piece.statements)));
 }
 
+function drawPieces(pieces, heading, noun, shared) {
+  if (!pieces.length) return [];
+  const first = pieces.length > 2 * FIRST_PIECES ? FIRST_PIECES : pieces.length;
+  const draw = (piece) => drawPiece(piece, shared);
+  const list = make("ol", { className: "pieces" }, ...pieces.slice(0, first).map(draw));
+  const more = first < pieces.length && button(`Show all ${counted(pieces.length, noun)}`, () => {
+    list.append(...pieces.slice(first).map(draw));
+    Object.assign(list.children[first], { tabIndex: -1 }).focus();
+    more.remove();
+  }, "button all-pieces");
+  return [make("h4", { className: "kind" }, heading), list, more];
+}
+
 function definitions(pairs, className) {
   const stated = pairs.filter(([, value]) => value);
   return stated.length && make("dl", { className },
@@ -76,9 +93,9 @@ function drawEvidence(row, { parts, facts, caveat, searches, pieces }, shared) {
   const isPale = pieces.some((piece) => piece.nodes.some((node) => node.hub));
   return [
     caveat && make("p", { className: "notice" }, caveat),
-    pieces.length
-      ? make("ol", { className: "pieces" }, ...pieces.map((piece) => drawPiece(piece, shared)))
-      : make("p", {}, "No single path or precedent is listed for this score."),
+    ...drawPieces(pieces.filter((piece) => piece.isPath), "Paths from the drug to the disease", "path", shared),
+    ...drawPieces(pieces.filter((piece) => !piece.isPath), "Precedents: related uses on record", "precedent", shared),
+    !pieces.length && make("p", {}, "No single path or precedent is listed for this score."),
     isPale && make("p", { className: "hint" }, "A pale box is linked to many drugs and diseases, so it says less."),
     make("p", { className: "searches" }, "Read about this pair: ",
       ...separated(searches.map(([site, address]) => linked(site, address)), " · ")),

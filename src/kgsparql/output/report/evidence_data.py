@@ -1,5 +1,6 @@
 """What ``evidence.js`` needs to show the evidence of a ranking's rows."""
 
+from dataclasses import replace
 from typing import Any
 
 from kgsparql.methods.scorer import Evidence
@@ -37,6 +38,8 @@ class _Writer:
 
     def piece(self, drug: str, disease: str, piece: Evidence) -> list[object]:
         chain, case = self.network.chain(drug, disease, piece), piece.precedent
+        if case and not case.source:
+            case = replace(case, source=self.ranking.model.training.reference)
         trials = [(n, sentences.trial_address(n)) for n in (case.trials if case else ())]
         if len(trials) > _TRIALS_CITED:
             trials[_TRIALS_CITED:] = [(f"and {len(trials) - _TRIALS_CITED:,} more", "")]
@@ -44,6 +47,7 @@ class _Writer:
             wording.figure(float(piece.fall)),
             self.words[wording.summary(self.ranking, drug, piece)],
             int(supports(piece)),
+            int(case is None),
             [self.nodes[node] for node in chain.nodes],
             [self.links[line] for line in chain.links],
             [self.statements[s] for s in wording.statements(self.ranking, chain.other_edges)],

@@ -15,7 +15,7 @@ from kgsparql.serve.app.pages import PageRoute, page
 from kgsparql.serve.app.saving import Selection, selected
 from kgsparql.serve.app.views import RowView, View, packed
 from kgsparql.serve.questions import Name, gene_lists
-from kgsparql.serve.service import NotReadyError, Service
+from kgsparql.serve.service import Service
 from kgsparql.sources.opening import EXAMPLE
 from kgsparql.tables import GeneCut
 
@@ -35,7 +35,7 @@ def _pages(service: Service) -> APIRouter:
     def home() -> Response:
         status = service.status
         if status.state != "ready":
-            raise NotReadyError(status)
+            return page("starting.html", status=status)
         is_example = status.graph == EXAMPLE
         return page("home.html", graph=status.graph, is_example=is_example, cut=_CUT, limits=limits)
 
