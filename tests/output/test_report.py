@@ -12,6 +12,7 @@ import kgsparql
 from kgsparql import output
 from kgsparql.graph.source_list import Source
 from kgsparql.ranking.request import Request
+from kgsparql.sources.opening import EXAMPLE
 from tests.browsers import DESKTOP, PHONE, browser, names, overflowing  # noqa: F401
 from tests.output import hostile
 from tests.output.made_up import FILLERS, PROCESS, RANKED, STRONG, WEAK, made_up
@@ -292,7 +293,15 @@ def test_a_ranking_with_no_rows_can_be_written(show, ranking, tmp_path):
 
 
 def test_the_report_of_an_evaluation(show, evaluation, tmp_path):
-    page = show(evaluation, PHONE)
+    page = show(replace(evaluation, graph=EXAMPLE, command="kgsparql evaluate --example"), PHONE)
+    header = page.inner_text("header")
+    named = evaluation.method, "reference.csv", "model-written", "evaluate --example"
+    assert all(text and text in header for text in (*named, f"{evaluation.time:%B %Y}"))
+    headings = page.locator("section:has(.verdict) th:not(:first-child)").all_inner_texts()
+    explained = page.locator("#key dt").all_inner_texts()
+    assert {re.sub(r"@\d+", "@k", text.lower()) for text in headings} < set(
+        map(str.lower, explained)
+    )
     assert page.inner_text(".verdict") == evaluation.verdicts["disease"]
     assert "approval-count" in page.inner_text(".figures")
     assert page.locator(".plots svg").count() > 0
@@ -324,6 +333,7 @@ def test_notebooks_get_escaped_tables(ranking, evaluation):
     fragment = ranking._repr_html_()
     assert "Tolvaptan" in fragment and "&lt;/script&gt;&lt;img" in fragment
     assert "<script" not in fragment and "<img" not in fragment
+    assert "Weak confidence" in made_up(ranking)._repr_html_()
     assert "approval-count" in evaluation._repr_html_()
 
 
