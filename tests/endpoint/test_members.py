@@ -181,7 +181,9 @@ def test_each_member_answers_a_users_query_by_itself(three, tmp_path):
 def test_a_snapshot_ranks_the_same_with_every_server_stopped(three, tmp_path, expected):
     cli("snapshot", "ADPKD", *three.options, "--reference", REFERENCE, "-o", tmp_path / "saved")
     ranked(tmp_path, *three.options, "--reference", REFERENCE)
-    evidence = json.loads((tmp_path / "ranking.json").read_text())["predictions"]
+    live = json.loads((tmp_path / "ranking.json").read_text())
     three.stop()
     pd.testing.assert_frame_equal(ranked(tmp_path, "--store", tmp_path / "saved"), expected)
-    assert json.loads((tmp_path / "ranking.json").read_text())["predictions"] == evidence
+    saved = json.loads((tmp_path / "ranking.json").read_text())
+    for part in ("ranking", "confidence", "sources", "concepts", "drugs"):
+        assert saved[part] == live[part], part
