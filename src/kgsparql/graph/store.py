@@ -82,8 +82,8 @@ class MemoryStore:
         except (OSError, RuntimeError) as error:
             raise StoreError(f"Can't read {self.address}: {error}") from error
         # Asked for categories, pandas would read the text 00731 as a number.
-        text = io.BytesIO(table or b"")
-        return pd.read_csv(text, dtype=object, na_filter=False, skip_blank_lines=False)
+        content = io.BytesIO(table or b"")
+        return pd.read_csv(content, dtype=object, na_filter=False, skip_blank_lines=False)
 
     def select_batches(
         self, query: BatchQuery, keys: Sequence[str], size: int

@@ -79,7 +79,9 @@ def _keep_reference(
 def _compare(first: pd.DataFrame, second: pd.DataFrame) -> None:
     if not first.equals(second):
         differing = [
-            name for name in first if name not in second or not first[name].equals(second[name])
+            name
+            for name in first.columns
+            if name not in second or not first[name].equals(second[name])
         ]
         raise StoreError(
             f"The snapshot gave another ranking, differing in {', '.join(differing)}, so it was "

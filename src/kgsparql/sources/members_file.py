@@ -108,7 +108,7 @@ def _entry(name: str, keys: dict[str, Any], folder: Path) -> Entry:
         endpoint=keys.get("endpoint") or None,
         store=beside(keys["store"]) if keys.get("store") else None,
         files=tuple(map(beside, keys.get("files", ()))),
-        profile=beside(profile) if is_file else profile,
+        profile=beside(keys["profile"]) if is_file else profile,
         credentials=keys.get("credentials"),
         update=keys.get("update"),
     )

@@ -109,7 +109,12 @@ def open_members(
 
 
 def default_reference(graph: KnowledgeGraph) -> Path | None:
-    """The graph's own reference set, or else the one that has been fetched."""
+    """The graph's own reference set, or else the one that has been fetched.
+
+    None means the graph's treatment edges, which a public endpoint's profile may prefer.
+    """
+    if all(m.host for m in graph.members) and any(m.profile.own_reference for m in graph.members):
+        return None
     fetched = (data_home() / name for name in ("reference.csv", "repodb.csv"))
     return graph.reference or next(filter(Path.is_file, fetched), None)
 
