@@ -200,6 +200,13 @@ SAMPLES = {
     "gephi": "Source,Target,Type,Id,Label,Weight\nDB00001,MONDO:1,Directed,0,treats,1\n",
     "two-columns": "source,target\nDB00001,HGNC:1\n",
     "kinds": "Gene symbol,Entrez ID,Drug,DrugBank ID,Action\nA,1.0,colchicine,DB00001,inhibitor\n",
+    "pandas": "0,1,2\nDB00001,activates,NCBIGene:1\n",
+    "igraph": (
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+        '<key id="v" for="node" attr.name="id" attr.type="string"/><graph>'
+        '<node id="n0"><data key="v">DB00001</data></node><node id="HGNC:1"/>'
+        '<edge source="n0" target="HGNC:1"/></graph></graphml>'
+    ),
     "no-header": "db00001\tactivates\tncbigene:1\n",
     "no-header-names": "colchicine,target,TUBB\nprobenecid,target,SLC22A6\n",
     "lists": (

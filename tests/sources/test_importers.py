@@ -8,7 +8,6 @@ import kgsparql
 from kgsparql.concepts.identifiers import compact, local_name
 from kgsparql.errors import InputError
 from kgsparql.graph.profile_file import load_profile
-from kgsparql.graph.source_list import described_sources
 from kgsparql.sources.formats import recognise
 from tests.sources.processes import read
 from tests.sources.samples import SAMPLES
@@ -135,6 +134,8 @@ EXPECTED = {
     "gephi": ["DRUGBANK:DB00001 treatment MONDO:1"],
     "two-columns": ["DRUGBANK:DB00001 related_to HGNC:1"],
     "kinds": ["DRUGBANK:DB00001 inhibits NCBIGene:1", "NCBIGene:1 label A"],
+    "pandas": ["DRUGBANK:DB00001 activates NCBIGene:1"],
+    "igraph": ["DRUGBANK:DB00001 related_to HGNC:1"],
     "no-header": ["DRUGBANK:DB00001 activates NCBIGene:1"],
     "no-header-names": ["local:colchicine targets local:tubb"],
     "lists": [
@@ -162,6 +163,9 @@ ABSENT = {
     "gene-info": ["NCBIGene:2"],
     "hgnc": ["orphanet"],
     "gephi": ["irected"],
+    "pandas": ["local"],
+    "igraph": ["label"],
+    "cytoscape": ["label DB00001"],
     "obo": ["arthritis", "DOID:3", "R2"],
     "sssom": ["org/2", "org/3 exactMatch"],
     "semmeddb": ["NCBIGene:9", "exactMatch"],
@@ -250,7 +254,7 @@ def test_a_bad_row_is_named_or_skipped(tmp_path, caplog):
     ("pattern", "predicate", "count"),
     [
         ("kgx-tsv/graph_edges.tsv", "has_phenotype", 124),
-        ("kgx-tsv/graph_nodes.tsv", "label", 512),
+        ("kgx-tsv/graph_nodes.tsv", "label", 510),  # two names only repeat the identifier
         ("kgx-jsonl/valid_edges.jsonl", "related_to", 5),
         ("hetionet/nodes-head.tsv", "category", 499),
         ("primekg/*.csv", "has_side_effect", 55),
@@ -288,7 +292,7 @@ def test_our_own_exports_change_no_ranking_and_are_no_evidence(tmp_path):
         reference, written = example / "reference.csv", tmp_path / "out.csv"
         options = [part for file in (written, *outputs) for part in ("-o", file)]
         cli("rank", "ADPKD", "--store", store, "--reference", reference, "--method=paper", *options)
-        return written.read_text(), described_sources(kgsparql.open_store(store).backend)
+        return written.read_text(), kgsparql.open_store(store).sources()
 
     example, store = kgsparql.files.bundled("example"), tmp_path / "store"
     cli("load", example / "graph.trig", "--store", store)

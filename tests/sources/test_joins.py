@@ -114,6 +114,11 @@ def test_numbers_find_their_nodes_or_are_refused(tmp_path):
         joined(tmp_path, drugs, genes, EDGES + "1,p,HP:1")
 
 
+def test_a_code_with_two_meanings_is_named(tmp_path, caplog):
+    joined(tmp_path, "id,name\nD1,aspirin", "id,name\nD1,gout")
+    assert "local:d1 is aspirin and gout" in caplog.text
+
+
 @pytest.mark.parametrize("successor", ["obo:MONDO_2", '"MONDO:2"'])
 def test_an_obsolete_term_leads_to_its_successor(tmp_path, successor):
     text = (

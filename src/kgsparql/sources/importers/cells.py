@@ -97,12 +97,17 @@ def described(text: str, name: str = "", kinds: Iterable[str] = ()) -> Iterator[
     """The name and types of the concept with this identifier or name."""
     iri = concept(text)
     kind, hetionet, rest = ("", "", "") if "//" in text else text.partition("::")
-    if name not in MISSING:
-        yield iri, NAME, name
+    yield from _label(iri, name)
     if iri.startswith(BASE):
         yield iri, SPELLING, rest or text
     for written in list(kinds) or [kind] * bool(hetionet):
         yield iri, *type_of(written)
+
+
+def _label(iri: str, name: str) -> list[Fact]:
+    """Files repeat the identifier where they lack a name, and it must not displace a real one."""
+    is_identifier_again = (found := parse(name)) and found.iri == iri and not iri.startswith(BASE)
+    return [] if name in MISSING or is_identifier_again else [(iri, NAME, name)]
 
 
 def cross_reference(iri: str, text: str) -> Iterator[Said]:
@@ -127,7 +132,7 @@ class Concepts:
     """
 
     def __init__(self, prefix: str | None = None, *, document: str = "") -> None:
-        self._document = document
+        self.document = document
         prefix = (prefix or "").strip().rstrip(":")
         known = parse(f"{prefix}:1")
         self._vocabulary = known.prefix if known else ""
@@ -140,17 +145,17 @@ class Concepts:
         if text in self._nodes:
             return self._nodes[text], []
         text = self.prefixed(text, types)
-        is_code = text.isdigit() or bool(self._document and not is_identifier(text))
+        is_code = text.isdigit() or bool(self.document and not is_identifier(text))
         if is_code and name:
             iri, said = self._named(name, types)
-            if self._document:
+            if self.document:
                 self._nodes[text] = iri
-            return iri, [*said, (iri, NAME, name), *[(iri, SYNONYM, text)] * (text != name)]
+            return iri, [*said, *_label(iri, name), *[(iri, SYNONYM, text)] * (text != name)]
         if text.isdigit():
             iri = concept(self.numbers(text, types)[-1])
             return iri, [(iri, SPELLING, text), *((iri, *type_of(kind)) for kind in types)]
         iri, said = self._named(text, types)
-        return iri, [*said, (iri, NAME, name)] if name else said
+        return iri, [*said, *_label(iri, name)]
 
     def prefixed(self, text: str, types: tuple[str, ...]) -> str:
         """A number under the user's prefix, unless its row says that it is something else."""

@@ -114,9 +114,7 @@ def read_graphml(path: Path, options: Options) -> Iterator[Fact]:
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about attributes without a type
-            graph = nx.read_graphml(
-                as_file(_directed(sound_xml(path, read_blocks(path)))), force_multigraph=True
-            )
+            graph = nx.read_graphml(as_file(_prepared(path)), force_multigraph=True)
     except InputError:
         raise
     except Exception as error:  # NetworkX lets any exception out of a broken file
@@ -130,9 +128,13 @@ def read_graphml(path: Path, options: Options) -> Iterator[Fact]:
     return _Records(path, options, whole=True).facts(records, "record")
 
 
-def _directed(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """NetworkX forgets which end of an undirected edge came first, and "inhibits" needs that."""
-    text = re.sub(rb"""\s(?:edgedefault|directed)\s*=\s*["']\w+["']""", b"", b"".join(blocks))
+def _prepared(path: Path) -> Iterator[bytes]:
+    whole = b"".join(sound_xml(path, read_blocks(path)))
+    # NetworkX reads the first graph alone, apart from the groups that yEd makes.
+    if len(re.findall(rb"<graph[\s>]", whole)) > 1 + whole.count(b'foldertype="group"'):
+        raise InputError(f"{path} holds several graphs. Export each as a file of its own.")
+    # It also forgets which end of an undirected edge came first, and "inhibits" needs that.
+    text = re.sub(rb"""\s(?:edgedefault|directed)\s*=\s*["']\w+["']""", b"", whole)
     yield re.sub(rb"<graph(?=[\s>])", b'<graph edgedefault="directed"', text)
 
 

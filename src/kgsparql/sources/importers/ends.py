@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from operator import itemgetter
 
+from kgsparql.concepts.identifiers import parse
 from kgsparql.sources.facts import SYNONYM, XREF
 from kgsparql.sources.importers.cells import (
     Concepts,
@@ -70,6 +71,8 @@ class End:
             return self._several(columns[0], values(names[0]) if names else [], types)
 
         main, *others = (text for texts in columns for text in texts)
+        if self._concepts.document and not names and not is_identifier(main):  # igraph's n0, n1
+            names = list(filter(parse, others))[:1]
         iri, said = self._concepts.find(main, names[0] if names else "", types)
         said += [(iri, SYNONYM, name) for name in names[1:] if name != names[0]]
         said += [(iri, SYNONYM, name) for at in self._synonyms for name in _synonyms(cells[at])]

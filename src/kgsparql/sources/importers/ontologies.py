@@ -56,7 +56,7 @@ class _Term:
         for text, exact in self.synonyms:
             yield (self.iri, SYNONYM, text) if exact else _INEXACT
         for text in self.xrefs:
-            yield from list(xref(self.iri, text)) or [_UNKNOWN_PREFIX]
+            yield next(xref(self.iri, text), _UNKNOWN_PREFIX)
         for text in self.former:
             yield from _former(self.iri, _iri(text))
 

@@ -81,7 +81,7 @@ def _ends(columns: Columns) -> dict[str, Columns]:
             kinds[names[0]] |= kinds.pop(name)
     is_plain = any(not c.prefix and c.part in ("id", "name") for c in loose.values())
     for at, found in loose.items():
-        fitting = ("gene", "protein", "target") if found.likely == "gene" else (found.likely,)
+        fitting = ["gene", "protein", "target"] if found.likely == "gene" else [found.likely]
         if name := next((name for name in fitting if name in kinds), ""):
             kinds[name][at] = found
         elif found.likely and not is_plain and len(kinds) < 2:

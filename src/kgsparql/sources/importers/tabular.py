@@ -25,6 +25,8 @@ from kgsparql.tables.streams import damaged
 
 _FORMATS = (*graphs.FORMATS, *databases.FORMATS, SSSOM)
 _SAMPLE_ROWS = 30
+_JUDGED_COLUMNS = 500
+_PLACEHOLDERS = re.compile(r"0,1,2|(v|x|col|column ?)1,\1 ?2(,\1 ?3)?", re.IGNORECASE)
 
 
 class UnknownTableError(InputError):
@@ -66,12 +68,16 @@ def _layout(options: Options, lines: Sequence[str]) -> Layout:
     for delimiter in DELIMITERS:
         widest_row = 0
         for index, line in enumerate(lines):
-            cells = split(line, delimiter) if delimiter in line else []
+            cells = split(line, delimiter)[:_JUDGED_COLUMNS] if delimiter in line else []
             width = sum(map(bool, cells))
             if any(map(_is_value, cells)):
                 widest_row = max(widest_row, 0 if COMMENT.match(line) else width)
             elif width > widest_row and (score := _score(cells, options)) > best_score:
                 best, best_score = Layout(delimiter, index, score), score
+    # pandas and R make up headings for a table that has none.
+    first, second = (split(line, best.delimiter) for line in [*lines[best.start :], "", ""][:2])
+    if _PLACEHOLDERS.fullmatch(",".join(first)) and not all(map(is_number, second)):
+        return best._replace(start=best.start + 1)
     return best
 
 

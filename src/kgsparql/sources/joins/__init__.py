@@ -4,15 +4,16 @@ No source is rewritten. The links go in a graph of their own, which is worked ou
 that the store holds. So the order of loading can't matter, and a source takes its links with it.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import pyoxigraph as ox
 
 from kgsparql.concepts.identifiers import compact
+from kgsparql.concepts.names import name_key
 from kgsparql.concepts.vocabulary import BASE, KGS
 from kgsparql.progress import log
 from kgsparql.sources.facts import SAME
-from kgsparql.sources.joins.holdings import Holdings, Part
+from kgsparql.sources.joins.holdings import Holdings, Part, vocabulary
 from kgsparql.sources.joins.matching import match
 
 __all__ = ["JOINS", "Joins", "Part"]
@@ -29,10 +30,11 @@ class Joins:
     def __init__(self, parts: Sequence[Part]) -> None:
         self._holdings = Holdings(parts)
         self._groups = match(self._holdings)
+        self._heads = self._groups.heads()
 
     def quads(self) -> Iterable[ox.Quad]:
         """The graph ``JOINS``. Each link is a mapping, and also says which concept leads."""
-        for alias, head in self._groups.heads().items():
+        for alias, head in self._heads.items():
             for verb in (SAME, JOINED_TO):
                 yield ox.Quad(ox.NamedNode(alias), ox.NamedNode(verb), ox.NamedNode(head), JOINS)
 
@@ -44,27 +46,25 @@ class Joins:
             self._report(part.name, bits[part], earlier or self._holdings.everyone & ~bits[part])
 
     def _report(self, name: str, bit: int, others: int) -> None:
-        groups = self._groups
-        concepts = sorted(iri for iri, holders in self._holdings.holders.items() if holders & bit)
+        held, groups = self._holdings, self._groups
+        concepts = sorted(iri for iri, holders in held.holders.items() if holders & bit)
         joined = [iri for iri in concepts if groups.holders(iri) & others]
         new = [iri for iri in concepts if not groups.holders(iri) & others]
-        if not concepts:
-            return
         # Those that joined under another spelling are the ones worth checking.
-        heads = groups.heads()
-        joined.sort(key=lambda iri: iri not in heads)
-        log.info(
-            f"{name}: {len(joined):,} of {len(concepts):,} concepts joined those of other sources"
-            f"{self._examples(joined, heads)}. New: {len(new):,}{self._examples(new, {})}."
-        )
-        theirs = sum(bool(holders & others) for holders in self._holdings.holders.values())
+        joined.sort(key=lambda iri: iri not in self._heads)
+        if concepts:
+            log.info(
+                f"{name}: {len(joined):,} of {len(concepts):,} concepts joined those of other "
+                f"sources{self._examples(joined)}. New: {len(new):,}{self._examples(new)}."
+            )
+        theirs = sum(bool(holders & others) for holders in held.holders.values())
         if len(joined) < FEW * min(len(concepts), theirs):
             log.warning(
                 f"{name} shares {'next to no' if joined else 'no'} concepts with the other "
                 "sources, so its edges will hardly count. Give its concepts names or identifiers "
                 "that those use, or load a table of mappings."
             )
-        if numbers := [iri for iri in new if groups.is_bare_number(iri)]:
+        if numbers := list(filter(groups.is_bare_number, new)):
             log.warning(
                 f"{name}: {len(numbers):,} concepts are bare numbers that nothing names, such as "
                 f"{compact(numbers[0])}. Load their table of nodes too, or say what they are, as "
@@ -76,8 +76,20 @@ class Joins:
                 f"{name}: {len(doubts):,} of the new concepts fit several others, and joined none. "
                 f"{self._show(doubts[0])} may be {choices}. Write the identifier that you mean."
             )
+        if reused := list(filter(self._is_reused, concepts)):
+            log.warning(
+                f"{name}: {len(reused):,} of its own codes have other names in another source. "
+                f"{compact(reused[0])} is {' and '.join(sorted(set(held.labels[reused[0]]))[:2])}. "
+                "One code is one concept, so if they are two, give each file's codes a prefix."
+            )
 
-    def _examples(self, iris: Sequence[str], heads: Mapping[str, str]) -> str:
+    def _is_reused(self, iri: str) -> bool:
+        if self._holdings.namers.get(iri, 0).bit_count() < 2 or vocabulary(iri):
+            return False
+        return len(set(map(name_key, self._holdings.labels[iri]))) > 1
+
+    def _examples(self, iris: Sequence[str]) -> str:
+        heads = self._heads
         shown = (
             f"{self._show(iri)} as {compact(heads[iri])}" if iri in heads else self._show(iri)
             for iri in iris[:3]

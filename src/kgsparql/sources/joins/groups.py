@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from kgsparql.concepts.identifiers import compact
+from kgsparql.concepts.vocabulary import BASE
 from kgsparql.sources.joins.holdings import FETCHED, Holdings, vocabulary
 from kgsparql.sources.kinds import Kind
 
@@ -80,7 +81,9 @@ class Groups:
 
     def is_bare_number(self, iri: str) -> bool:
         """Whether the concept is a number from a table, and no more."""
-        return bool(NUMBER.fullmatch(compact(iri))) and not self.of(iri).namers
+        return (
+            iri.startswith(BASE) and bool(NUMBER.fullmatch(compact(iri))) and not self.namers(iri)
+        )
 
     def join(self, one: str, other: str, *, link: bool = True) -> None:
         """Make two concepts one. Without ``link``, the graph says so itself."""

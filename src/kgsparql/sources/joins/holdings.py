@@ -48,11 +48,19 @@ class Part:
     fetched: bool = False
 
 
-def _rows(part: Part, query: str, **values: Value) -> Iterator[list[str]]:
+def _rows(part: Part, query: str, **values: Value) -> ox.QuerySolutions:
     text = shipped_queries()[query].bind(**values)
     rows = part.store.query(text, default_graph=list(part.graphs))
     assert isinstance(rows, ox.QuerySolutions)
-    return ([term.value for term in row] for row in rows)
+    return rows
+
+
+def _concepts_with_edges(part: Part) -> Iterator[str]:
+    predicates = (row[0].value for row in _rows(part, "predicates-in-use"))
+    edges = list(filter(importers_profile().is_edge, predicates))
+    for query in ("subjects-in-use", "objects-in-use"):
+        terms = (row[0] for row in _rows(part, query, predicates=edges))
+        yield from (term.value for term in terms if isinstance(term, ox.NamedNode))
 
 
 class Holdings:
@@ -103,9 +111,7 @@ class Holdings:
 
     def _read_names(self, parts: Sequence[Part]) -> None:
         for part in self._loaded:
-            predicates = (row[0] for row in _rows(part, "predicates-in-use"))
-            edges = list(filter(self._profile.is_edge, predicates))
-            for (iri,) in _rows(part, "concepts-in-use", predicates=edges):
+            for iri in _concepts_with_edges(part):
                 self._hold(iri, self.bits[part])
         for verb in self._profile.labels:
             for iri, text, bit in self._said(parts, [verb]):
@@ -150,9 +156,9 @@ class Holdings:
     def _said(self, parts: Iterable[Part], verbs: Iterable[str]) -> Iterator[tuple[str, str, int]]:
         """The subject, value and source of each statement with one of these predicates."""
         for part, verb in product(parts, verbs):
-            for iri, value in _rows(part, "values-in-use", property=verb):
-                if not iri.startswith(SOURCE):
-                    yield iri, value, self.bits[part]
+            for row in _rows(part, "values-in-use", property=verb):
+                if not (iri := row[0].value).startswith(SOURCE):
+                    yield iri, row[1].value, self.bits[part]
 
     def names(self, iri: str) -> list[str]:
         """A concept's labels, or else the text that a table has in place of its identifier."""

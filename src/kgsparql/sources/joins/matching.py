@@ -138,11 +138,11 @@ def _join_names(held: Holdings, groups: Groups) -> None:
             for bearers in _bearers(held, iri, is_gene=group.kind == "gene"):
                 found = {
                     groups.of(other): other
-                    for other in sorted(bearers)[: MAX_MEMBERS + 1]
+                    for other in sorted(bearers)
                     if groups.of(other).identified == identified and groups.of(other) is not group
                 }
                 choices = _likeliest([other for other in found if group.fits(other)])
-                if len(choices) == 1 and len(bearers) <= MAX_MEMBERS:
+                if len(choices) == 1:
                     groups.join(iri, found[choices[0]])
                 elif choices:
                     groups.doubts[iri] = {found[choice] for choice in choices}
@@ -152,7 +152,9 @@ def _join_names(held: Holdings, groups: Groups) -> None:
 
 def _bearers(held: Holdings, iri: str, *, is_gene: bool) -> Iterator[Collection[str]]:
     def under(index: dict[str, list[str]] | dict[str, set[str]], names: Iterable[str]) -> set[str]:
-        return {other for name in names for other in index.get(name_key(name) or " ", ())}
+        found = (index.get(name_key(name) or " ", ()) for name in names)
+        # A name that so many bear, such as "unknown", names nothing.
+        return {other for bearers in found if len(bearers) <= MAX_MEMBERS for other in bearers}
 
     yield under(held.by_label, held.names(iri))
     if is_gene:  # a symbol in place of the identifier, and the long name beside it
