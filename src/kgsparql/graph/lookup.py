@@ -19,7 +19,6 @@ from kgsparql.graph.neighbourhoods import ANSWER_ROLES
 from kgsparql.graph.runner import Runner
 
 Matches = dict[str, set[str]]
-Keep = Callable[[set[str]], set[str]]
 
 # Codes that are known without their prefix only once no name has matched, since some are names.
 _BARE_CODES: tuple[tuple[End, str, str], ...] = (
@@ -112,9 +111,7 @@ def same_as(runner: Runner, concepts: Collection[str]) -> Matches:
     return found | {concept: found.get(concept, set()) | iris for concept, iris in spelt.items()}
 
 
-def by_name(
-    runner: Runner, names: Iterable[str], *, scan: bool, kind: Kind = ANY, keep: Keep = set
-) -> Matches:
+def by_name(runner: Runner, names: Iterable[str], *, scan: bool, kind: Kind = ANY) -> Matches:
     """The IRIs for each name: by label, or else by synonym, or else as a code without its prefix.
 
     Without ``scan``, only the usual letter cases are tried, and any concept that can be of the
@@ -133,11 +130,7 @@ def by_name(
     best: dict[str, int] = {}
     for step in steps:
         hits = _current(runner, step(waiting)) if waiting else {}
-        kept = keep(_flat(hits.values()))
-        fits = {
-            iri: min(n, enough) * (iri in kept)
-            for iri, n in kind.fits(_flat(hits.values())).items()
-        }
+        fits = {iri: min(n, enough) for iri, n in kind.fits(_flat(hits.values())).items()}
         for name, iris in hits.items():
             if (top := max(fits[iri] for iri in iris)) > best.get(name, -1):
                 best[name], found[name] = top, {iri for iri in iris if fits[iri] == top}
@@ -199,12 +192,6 @@ def _as_bare_codes(runner: Runner, end: End | None, names: set[str]) -> Matches:
             if match := re.fullmatch(pattern, name.strip().upper()):
                 codes[name].add(f"{prefix}:{match[1]}")
     return _gather(codes, by_identifier(runner, _flat(codes.values())))
-
-
-def similar_names(runner: Runner, text: str) -> list[tuple[str, str]]:
-    from kgsparql.graph import suggestions
-
-    return suggestions.similar_names(runner, text)
 
 
 def _spellings(runner: Runner, texts: Iterable[str]) -> Matches:
