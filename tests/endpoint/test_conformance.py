@@ -97,6 +97,7 @@ def runs(store, model, oxigraph, virtuoso):
     yield PAIR | {
         "drug": best,
         "run": after,
+        "node": after,
         "before": before,
         "after": after,
         "source": sources.max(),

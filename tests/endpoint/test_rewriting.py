@@ -1,7 +1,9 @@
 """A query means the same inside the queries that count it and page it."""
 
+import gc
 import subprocess
 import sys
+import weakref
 
 import pyoxigraph as ox
 import pytest
@@ -70,6 +72,20 @@ def test_a_servers_own_syntax_passes_where_nothing_has_to_read_it():
 def test_what_cannot_be_read_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         Query.parse(text)
+
+
+def test_parsing_keeps_no_callers_variables_alive():
+    def caller():
+        held = {1}
+        assert Query.parse(SELECTS[2]).first_variable == "o"
+        return weakref.ref(held)
+
+    caller()  # The first call imports the parser.
+    gc.disable()
+    try:
+        assert caller()() is None
+    finally:
+        gc.enable()
 
 
 def test_a_stores_own_queries_load_no_parser():

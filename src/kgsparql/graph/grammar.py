@@ -4,7 +4,11 @@ Only the rules that a question needs are applied. The pattern of a batch query, 
 of values, is seldom read, so it costs nothing here and may use a server's own syntax.
 """
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import wraps
+from typing import TypeVar
 
 import pyparsing as pp
 from rdflib import Variable
@@ -43,6 +47,23 @@ for _rule in (_PROLOGUE, *_HEADS.values(), _BEFORE_COLUMN, _BEFORE_TEMPLATE, _TE
     _rule.ignore(_COMMENT)
 
 
+T = TypeVar("T")
+
+
+def _on_its_own_stack(read: Callable[[str], T]) -> Callable[[str], T]:
+    """The parser leaves cycles of exceptions, which would keep each caller's variables alive.
+
+    Among those may be a store's results, which hold its lock and belong to one thread.
+    """
+
+    @wraps(read)
+    def apart(text: str) -> T:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(read, text).result()
+
+    return apart
+
+
 @dataclass(frozen=True)
 class Parts:
     """A query's form, its prefixes, its FROM clauses, and all the rest."""
@@ -53,6 +74,7 @@ class Parts:
     body: str
 
 
+@_on_its_own_stack
 def split(text: str) -> Parts:
     """Take from a query what a subquery may not have."""
     start = _BLANK.try_parse(text, _end(_PROLOGUE, text))
@@ -66,6 +88,7 @@ def split(text: str) -> Parts:
     return Parts(form, text[:start], f"{text[head:rest]}\n", f"{text[start:head]}\n{text[rest:]}")
 
 
+@_on_its_own_stack
 def first_column(body: str) -> str | None:
     """The name of a SELECT query's first column, unless it selects ``*``."""
     start = _end(_BEFORE_COLUMN, body)
@@ -74,6 +97,7 @@ def first_column(body: str) -> str | None:
     return body[start : _end(rules.Var, body, start)].split()[-1][1:]
 
 
+@_on_its_own_stack
 def is_ordered(body: str) -> bool:
     """Whether a SELECT query sorts its own rows, rather than just those of a subquery."""
     if "ORDER" not in body.upper():
@@ -81,6 +105,7 @@ def is_ordered(body: str) -> bool:
     return rules.OrderClause.can_parse_next(body, _end(_BEFORE_ORDER, body))
 
 
+@_on_its_own_stack
 def template_and_pattern(body: str) -> tuple[str, str]:
     """What a CONSTRUCT query builds, in its braces, and the clauses that find the rows."""
     start = _end(_BEFORE_TEMPLATE, body)
@@ -89,6 +114,7 @@ def template_and_pattern(body: str) -> tuple[str, str]:
     return body[start:end], body[start if is_short else end :]
 
 
+@_on_its_own_stack
 def variables(template: str) -> list[str]:
     """The names of the variables in some triple patterns, each once."""
     terms = (tokens[0] for tokens in _TERMS.search_string(template))
