@@ -117,6 +117,8 @@ def plain(term):
 
 def answer(graph, name, values):
     solutions = graph.members[0].backend.query(graph.members[0].bind(name, **values))
+    if isinstance(solutions, ox.QueryTriples):
+        return None, [tuple(map(plain, triple)) for triple in solutions]
     return solutions.variables, [tuple(map(plain, row)) for row in solutions]
 
 

@@ -206,6 +206,7 @@ def test_credentials_reach_no_message(proxy, monkeypatch, caplog, where, status)
         "/sparql/{AbCdEfGhIjKlMn}",
         "/{qwzxkvbnmrtypasdfg}/query",
         "/api-key/{swordfish}/sparql",
+        "/{topsecret}/sparql",
         "/{my-secret-word}/sparql",
         "/{sparql;sig=swordfish}",
         "/{ab12-cd34-ef56}/sparql",

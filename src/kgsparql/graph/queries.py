@@ -61,7 +61,10 @@ class NamedQuery:
         values = {**self.defaults, **values}
         if missing := [name for name in self.parameters if name not in values]:
             options = " ".join(f"--bind {name}=VALUE" for name in missing)
-            raise UsageError(f"The query {self.name} needs parameters: add {options}.")
+            raise UsageError(
+                f"The query {self.name} needs parameters: {', '.join(missing)}. With "
+                f"`kgsparql query`, add {options}."
+            )
 
         def substitute(match: re.Match[str]) -> str:
             if not match["name"]:

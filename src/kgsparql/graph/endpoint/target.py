@@ -15,6 +15,7 @@ _PUBLIC_PARAMETERS = ("default-graph-uri", "named-graph-uri", "timeout", "infer"
 _WORD = re.compile(r"[a-z]{1,15}|[A-Z]{1,8}|[A-Z]?[a-z]{2,12}(?:[A-Z][a-z]{2,12}){0,2}[A-Z]{0,4}")
 _SHORT = re.compile(r"[A-Za-z0-9]{0,4}|[A-Za-z][a-z]{1,11}\d{1,2}")
 _KEY = re.compile(r"key|token|secret|passw|auth|credential", re.IGNORECASE)
+_BEFORE_KEY = re.compile(r"(api|access)?[-_]?(keys?|tokens?|secret|auth)", re.IGNORECASE)
 _SERVICES = ("sparql", "query", "update")
 _PORTS = {"http": 80, "https": 443}
 
@@ -146,15 +147,14 @@ def _keys_in(path: str) -> list[str]:
     return [
         step
         for before, step in zip(["", *steps], steps, strict=False)
-        if not _is_name(step)
-        or (_KEY.search(before) and _is_name(before) and step not in _SERVICES)
+        if not _is_name(step) or (_BEFORE_KEY.fullmatch(before) and step not in _SERVICES)
     ]
 
 
 def _is_name(step: str) -> bool:
     parts = re.split(r"[-_.]", step)
     others = [part for part in parts if not _WORD.fullmatch(part)]
-    announces_itself = _KEY.search(step) and not re.fullmatch(r"(?i)(api[-_]?)?[a-z]+", step)
+    announces_itself = _KEY.search(step) and not _BEFORE_KEY.fullmatch(step)
     return len(others) <= 2 and all(map(_SHORT.fullmatch, others)) and not announces_itself
 
 
