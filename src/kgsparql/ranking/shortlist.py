@@ -11,6 +11,7 @@ from kgsparql.ranking.results import LEFT_OUT_COLUMNS, Drug, Tally
 from kgsparql.ranking.twins import Twins
 
 KNOWN_TREATMENT = "a known treatment"
+_NOT_ASKED = "not asked about"
 _NAMED_ALIKE = 20
 
 
@@ -55,12 +56,12 @@ class Shortlist:
         rows = self._judged(rows)
         tallies = {}
         for head, own in rows[[self.head, "score", "reason"]].groupby(self.head, sort=False):
-            reasons = own["reason"].value_counts(sort=False).drop("", errors="ignore")
+            reasons = own["reason"].value_counts(sort=False).drop(["", _NOT_ASKED], errors="ignore")
             ranked = int(own["score"].count())
             removed = {str(reason): int(count) for reason, count in reasons.items()}
             tallies[str(head)] = Tally(ranked, len(own) - ranked, removed)
         stays = rows["reason"] == ""
-        left_out = rows.loc[~stays, list(LEFT_OUT_COLUMNS)].reset_index(drop=True)
+        left_out = rows.loc[~stays & (not self.only), list(LEFT_OUT_COLUMNS)].reset_index(drop=True)
         return Shortlisted(self._with_facts(rows[stays]), left_out, tallies)
 
     def _judged(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -76,7 +77,7 @@ class Shortlist:
         rows = rows.reset_index(drop=True)
         reason = np.full(len(rows), "", dtype=object)
         if self.only:
-            reason[~rows["drug"].isin(self.only)] = "not asked about"
+            reason[~rows["drug"].isin(self.only)] = _NOT_ASKED
             return rows.assign(reason=reason)
         if self.removed:
             reason[:] = [self.removed.get(drug, "") for drug in rows["drug"].tolist()]
