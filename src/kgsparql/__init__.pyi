@@ -17,7 +17,7 @@ from .errors import (
 )
 from .evaluation.correlation import kendall_tau
 from .evaluation.design import Design
-from .evaluation.evaluator import evaluate, evaluate_features, evaluate_paper
+from .evaluation.evaluator import evaluate, evaluate_features, evaluate_paper, evaluate_untreated
 from .evaluation.report_card import with_evaluation
 from .evaluation.results import Evaluation
 from .graph.inspection import inspect
@@ -33,6 +33,7 @@ from .ranking.ranker import Ranker, explain, rank, screen
 from .ranking.request import Filters, Options, Request
 from .ranking.results import Ranking
 from .ranking.search import complete, search
+from .ranking.snapshot import snapshot
 from .ranking.training import Settings, train, train_features
 from .sources import fetch, list_sources, load, remove_sources
 from .sources.opening import open_endpoint, open_example, open_graph, open_members, open_store
@@ -71,6 +72,7 @@ __all__ = [
     "evaluate",
     "evaluate_features",
     "evaluate_paper",
+    "evaluate_untreated",
     "explain",
     "export_run",
     "features",
@@ -94,6 +96,7 @@ __all__ = [
     "save_model",
     "screen",
     "search",
+    "snapshot",
     "to_rdf",
     "train",
     "train_features",

@@ -31,7 +31,7 @@ def test_the_score_and_evidence_are_the_rankings(example):
 
 def test_paths_come_with_their_statements_and_precedents_with_their_outcome():
     text = cli("explain", *TOLVAPTAN, "--evidence", 50).stdout
-    assert "Through AVPR2" in text
+    assert "Inhibits AVPR2" in text
     assert "→ AVPR2  [example-" in text
     assert "pproved for " in text
 

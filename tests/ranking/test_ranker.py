@@ -11,7 +11,7 @@ import pytest
 import kgsparql
 from kgsparql import Ranker, Request, Settings
 from kgsparql.errors import Match
-from kgsparql.files import bundled
+from kgsparql.files import bundled, cache_home
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.ranking import preparation
 from kgsparql.tables import read_reference
@@ -58,6 +58,27 @@ def test_a_first_rank_resolves_each_name_once_and_a_second_gathers_no_training_s
     assert gathered[3:] == [(True, False), (False, True)]
 
 
+def test_a_second_ranker_finds_its_drugs_prepared_unless_the_file_names_foreign_code(
+    ranker, calls, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(preparation, "LONG_LIST", 1)
+    kgsparql.load([EXAMPLE], tmp_path / "store")
+
+    def rank():
+        calls[1].clear()
+        with kgsparql.open_store(tmp_path / "store") as graph:
+            return Ranker(graph, ranker.model).rank("ADPKD", top=3, allow_mismatch=True)
+
+    first, second = rank(), rank()
+    assert calls[1] == [(False, True)]
+    assert first.table.equals(second.table)
+    assert (first.evidence, first.run.queries) == (second.evidence, second.run.queries)
+    (file,) = cache_home().glob("pools/*.pool")
+    file.write_bytes(f"cos\nmkdir\n(V{tmp_path / 'made'}\ntR.".encode())
+    assert rank().table.equals(first.table)
+    assert not (tmp_path / "made").exists()
+
+
 def test_a_prepared_ranker_reads_only_the_disease(ranker, calls):
     ranker.prepare()
     resolved, gathered = calls
@@ -83,9 +104,9 @@ def test_only_a_model_from_elsewhere_is_tested_against_the_graph(monkeypatch, tm
 
 def test_eight_threads_give_the_serial_results_each_with_its_own_provenance(ranker):
     names = ["ADPKD", "C0030567", "Acromegaly", "C0036341"]
-    options = [kgsparql.Options(top=3, subtypes=subtypes) for subtypes in (False, True)]
+    options = [kgsparql.Options(top=2, evidence=2, subtypes=subtypes) for subtypes in (False, True)]
     requests = [Request(name, options=chosen) for name in names for chosen in options]
-    serial = [Ranker(ranker.graph, ranker.model).rank(request) for request in requests]
+    serial = list(map(ranker.rank, requests))
     shared = Ranker(ranker.graph, ranker.model)
     kgsparql.search(ranker.graph, "kidne")
     with ThreadPoolExecutor(8) as threads:

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -65,10 +64,10 @@ class _Commands(click.Group):
         return name, command, rest
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if find_spec(f"kgsparql.cli.{name}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in COMMANDS:
             return None
         command: click.Command = getattr(import_module(f"kgsparql.cli.{cmd_name}"), cmd_name)
         return command

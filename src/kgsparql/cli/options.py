@@ -248,7 +248,13 @@ def command_line(graph: "GraphChoice") -> str:
         name = str(parameter.name)
         value: Any = {**context.meta.get("reading", {}), **context.params}.get(name)
         is_given = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
-        if not is_given or name in ("outputs", "unmapped", "update_endpoint", "write_back"):
+        if not is_given or name in (
+            "outputs",
+            "unmapped",
+            "update_endpoint",
+            "write_back",
+            "write_to",
+        ):
             continue
         if "--endpoint" in parameter.opts:
             value = graph.shown_endpoints

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from kgsparql.ranking import evidence, named, unmapped
 from kgsparql.ranking.candidates import Candidate, from_iris, to_candidates
 from kgsparql.ranking.connections import Connections
 from kgsparql.ranking.known import Known
-from kgsparql.ranking.memo import Memo
 from kgsparql.ranking.results import Concept, Drug, Target
 from kgsparql.ranking.unmapped import Row
 
@@ -86,7 +84,6 @@ class DrugPool:
         known: Known,
         blocked: frozenset[str],
     ) -> None:
-        self._graph = graph
         self.candidates = candidates
         iris = [drug.iri for drug in candidates if drug.iri]
         subgraph = graph.gather(Ends(drugs=iris, blocked=blocked), scorer.needs)
@@ -101,11 +98,10 @@ class DrugPool:
             n for n in subgraph.neighbours if is_blind and n not in subgraph.types
         } - blocked
         self.subgraph = subgraph
-        self.extras: Memo[Any] = Memo(1)
 
-    def with_synonyms(self) -> dict[str, Drug]:
+    def with_synonyms(self, graph: KnowledgeGraph) -> dict[str, Drug]:
         """The drugs with their other names."""
-        synonyms = self._graph.synonyms(self.drugs)
+        synonyms = graph.synonyms(self.drugs)
         return {i: replace(d, synonyms=tuple(synonyms.get(i, ()))) for i, d in self.drugs.items()}
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 
@@ -40,6 +41,7 @@ def state_of(knowledge: KnowledgeGraph) -> str:
     return knowledge.version or f"{knowledge.title} {id(knowledge)}"
 
 
+@cache
 def code_checksum(*others: ModuleType) -> str:
     """Tells apart versions of the methods and of other packages, which git gives no number."""
     folders = (Path(folder) for package in (methods, *others) for folder in package.__path__)
@@ -65,7 +67,8 @@ def reuse(
     return model
 
 
-def _key(inputs: object) -> str:
+def code_key(inputs: object) -> str:
+    """A cache key for what these inputs give, under the code that reads a graph and scores it."""
     return repr((inputs, __version__, code_checksum(concepts, graph, ranking, tables)))
 
 
@@ -79,7 +82,7 @@ def remember(inputs: object, model: TrainedModel) -> None:
             for m in model.located.mentions[end]
         ]
     entry = {"checksum": model.checksum, "training": asdict(model.training), "ends": ends}
-    _TRAININGS.put(_key(inputs), lambda file: file.write_text(json.dumps(entry)))
+    _TRAININGS.put(code_key(inputs), lambda file: file.write_text(json.dumps(entry)))
 
 
 def recall(inputs: object, graph_state: str) -> TrainedModel | None:
@@ -103,4 +106,4 @@ def recall(inputs: object, graph_state: str) -> TrainedModel | None:
         model = replace(model, training=training)
         return TrainedModel(**vars(model), graph_state=graph_state, located=located)
 
-    return _TRAININGS.get(_key(inputs), read)
+    return _TRAININGS.get(code_key(inputs), read)

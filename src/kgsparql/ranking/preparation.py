@@ -15,12 +15,15 @@ from kgsparql.ranking.known import Known, designations
 from kgsparql.ranking.memo import Memo
 from kgsparql.ranking.model_cache import TrainedModel, state_of
 from kgsparql.ranking.pairs import look_up
+from kgsparql.ranking.pool_cache import kept_pool
 from kgsparql.ranking.random_lists import RandomLists
 from kgsparql.ranking.results import Comparison, Drug, Signature
 from kgsparql.ranking.suitability import check_suits
 from kgsparql.ranking.twins import Twins
 
 T = TypeVar("T")
+# From this many drugs on, a pool is worth keeping on disk.
+LONG_LIST = 500
 
 
 class Preparation:
@@ -38,6 +41,7 @@ class Preparation:
         # A long list of drugs is costly to prepare, so short ones must not push it out.
         self._pools: Memo[Any] = Memo(3)
         self._short_pools: Memo[Any] = Memo(16)
+        self._synonyms: Memo[Any] = Memo(8)
         self._all_diseases: Memo[Any] = Memo(1)
         self._comparisons: Memo[Any] = Memo(1_000)
 
@@ -81,15 +85,22 @@ class Preparation:
     def pool(self, candidates: Candidates, blocked: frozenset[str]) -> DrugPool:
         """The candidates, ready to be scored."""
         known, drugs = self.known, candidates.checked().drugs
-        return self._kept(
-            self._pools if len(drugs) > 100 else self._short_pools,
-            (drugs, blocked),
-            lambda: DrugPool(self.graph, self.model.scorer, drugs, known, blocked),
-        )
+
+        def prepare() -> DrugPool:
+            return DrugPool(self.graph, self.model.scorer, drugs, known, blocked)
+
+        def recall() -> DrugPool:
+            if not (version := self.graph.version):
+                return prepare()
+            return kept_pool(self.model, (version, drugs, sorted(blocked)), prepare)
+
+        if len(drugs) < LONG_LIST:
+            return self._kept(self._short_pools, (drugs, blocked), prepare)
+        return self._kept(self._pools, (drugs, blocked), recall)
 
     def with_synonyms(self, pool: DrugPool) -> dict[str, Drug]:
         """The pool's drugs with their other names, which only a report has a use for."""
-        return self._kept(pool.extras, "synonyms", pool.with_synonyms)
+        return self._kept(self._synonyms, pool.candidates, lambda: pool.with_synonyms(self.graph))
 
     @property
     def every_disease(self) -> Sequence[Candidate]:
