@@ -99,6 +99,7 @@ def test_confidence_leads_the_terminal(rich):
         "Not found: 2-Sep. The list does no better than chance",
         "Everolimus DRUGBANK",
         "Trial withdrawn",
+        f"{hostile.FORMULA} (!)",
         "may worsen the disease",
         "leaves out 7 of 9 drugs (not oral: 7)",
     )

@@ -97,8 +97,8 @@ def hit_rate(confidence: Confidence) -> str:
         return "How good such lists are has not been measured: the tests held too few like it."
     return (
         f"In tests on {counted(confidence.measured_on, 'disease')} of {confidence.level} "
-        f"confidence, {confidence.hit_rate:.0%} of the drugs that are approved or were tried for "
-        f"a disease came in its top {confidence.among}."
+        f"confidence, on average {confidence.hit_rate:.0%} of the drugs that are approved or were "
+        f"tried for a disease came in its top {confidence.among}."
     )
 
 

@@ -17,6 +17,7 @@ Row = dict[str, Any]
 
 _WIDTH = 98
 _UNSCORED_SHOWN = 5
+_MARK = " (!)"
 _NAME_WIDTH = 40
 
 
@@ -87,7 +88,9 @@ def _scored(ranking: Ranking, rows: pd.DataFrame, role: str) -> Iterator[str]:
     """The table, and under it the remarks that would make it too wide."""
     listed = records(rows)
     shown = pd.DataFrame({"rank": rows["rank"].astype("Int64")})
-    shown[role] = [_short(row[f"{role}_name"] or "") for row in listed]
+    shown[role] = [
+        _short(row[f"{role}_name"] or "") + _MARK * bool(_warning(row)) for row in listed
+    ]
     shown["identifier"] = rows[role]
     shown["score"] = rows["score"]
     if ranking.options.sort in rows:
@@ -105,7 +108,7 @@ def _scored(ranking: Ranking, rows: pd.DataFrame, role: str) -> Iterator[str]:
         "rests on": [None if row.get("acts_by") else row.get("basis") for row in listed],
     }
     yield format_table(shown.assign(**{key: cells for key, cells in texts.items() if any(cells)}))
-    for heading, remark in (("Warnings", _warning), ("Alike, and not listed", _alike)):
+    for heading, remark in ((f"Warnings{_MARK}", _warning), ("Alike, and not listed", _alike)):
         lines = [
             _wrapped(f"{row[f'{role}_name'] or row[role]}: {text}", "  ")
             for row in listed
@@ -116,8 +119,7 @@ def _scored(ranking: Ranking, rows: pd.DataFrame, role: str) -> Iterator[str]:
 
 
 def _remarks(row: Row) -> str:
-    remarks = [text for kind, text in wording.tags(row) if kind != "warning"]
-    return "; ".join(["see warning"] * bool(_warning(row)) + remarks)
+    return "; ".join(text for kind, text in wording.tags(row) if kind != "warning")
 
 
 def _alike(row: Row) -> str:
@@ -125,13 +127,14 @@ def _alike(row: Row) -> str:
 
 
 def _unscored(rows: pd.DataFrame, role: str) -> str:
-    lines = [
-        f"  {_titled(row[f'{role}_name'], row[role])}: {wording.remarks(row)}"
-        for row in records(rows[:_UNSCORED_SHOWN])
-    ]
-    if len(rows) > len(lines):
-        lines.append(f"  and {len(rows) - len(lines):,} more, which -o FILE lists")
-    return "\n".join([f"No score for {len(rows):,}:", *map(wording.printable, lines)])
+    """The first few rows without a score, those with one reason on one line."""
+    names: dict[str, list[str]] = {}
+    for row in records(rows[:_UNSCORED_SHOWN]):
+        names.setdefault(wording.remarks(row), []).append(_titled(row[f"{role}_name"], row[role]))
+    lines = [_wrapped(f"{', '.join(alike)}: {reason}", "  ") for reason, alike in names.items()]
+    if len(rows) > _UNSCORED_SHOWN:
+        lines.append(f"  and {len(rows) - _UNSCORED_SHOWN:,} more, which -o FILE lists")
+    return "\n".join([f"No score for {len(rows):,}:", *lines])
 
 
 def _is_narrowed(ranking: Ranking, key: str, rows: pd.DataFrame) -> bool:
