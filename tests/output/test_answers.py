@@ -148,3 +148,8 @@ def test_ctrl_c_stops_a_query_and_its_worker(files):
         command.send_signal(signal.SIGINT)
         assert "Aborted" in command.communicate(timeout=60)[1]
     assert not workers[0].is_running()
+
+
+def test_validate_reads_past_a_byte_order_mark(tmp_path):
+    (tmp_path / "marked.ttl").write_text("<urn:a> <urn:b> <urn:c> .", encoding="utf-8-sig")
+    assert "holds no prediction" in cli("validate", tmp_path / "marked.ttl", status=1).stderr

@@ -1,5 +1,6 @@
 """Check a file of predictions against the SHACL shapes."""
 
+import codecs
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,7 +33,7 @@ def _read(path: Path) -> "rdflib.Graph":
             f"{path} isn't named as RDF. Give a .ttl, .trig, .nt, .nq or .jsonld file."
         )
     with open_bytes(path) as file:
-        content = file.read()
+        content = file.read().removeprefix(codecs.BOM_UTF8)
     try:
         text = worker.run(as_ntriples, content, syntax.file_extension, path.resolve().as_uri())
         with suppress(rdflib.exceptions.ParserError):
