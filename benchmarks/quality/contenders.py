@@ -1,4 +1,7 @@
-"""The default method, its ablations, and what it is compared with."""
+"""The methods, the default's ablations, and what they are compared with.
+
+Each takes the subgraph, the training pairs, the drugs and the diseases, and gives grids by name.
+"""
 
 import re
 from dataclasses import replace
@@ -10,26 +13,32 @@ import pandas as pd
 
 from kgsparql.evaluation import baselines
 from kgsparql.graph.neighbourhoods import Role
+from kgsparql.methods.discovery import DiscoveryScorer, features, pool, training
 from kgsparql.methods.paper import PaperScorer
-from kgsparql.methods.precedent import PrecedentScorer, ensemble, scorer
-from kgsparql.methods.precedent.routes import routes as all_routes
+from kgsparql.methods.precedent import PrecedentScorer
 
 
-def default(subgraph, train, drugs, diseases):
-    scores = PrecedentScorer.fit(subgraph, train, seed=0).score(subgraph, drugs, diseases)
-    parts = {name: scores.parts[name] for name in ("relevance", "outcome") if name in scores.parts}
-    return {"score": scores.score, **parts}
+def scores(method, subgraph, train, drugs, diseases, *, seed=0):
+    fitted = method.fit(subgraph, train[train["status"].isin(method.statuses)], seed=seed)
+    return fitted.prepare(subgraph, drugs).score(subgraph, diseases)
 
 
-def paper(subgraph, train, drugs, diseases):
-    return {
-        "score": PaperScorer.fit(subgraph, train, seed=0).score(subgraph, drugs, diseases).score
+def grids(method, *inputs):
+    found = scores(method, *inputs)
+    wanted = ("relevance", "outcome", "mechanism")
+    return {"score": found.score} | {
+        name: found.parts[name] for name in wanted if name in found.parts
     }
 
 
 def baseline(predict, subgraph, train, drugs, diseases):
     wanted = pd.MultiIndex.from_product([diseases, drugs], names=["disease", "drug"]).to_frame()
     return {"score": predict(train, wanted).score.reshape(len(diseases), len(drugs))}
+
+
+def row_count(subgraph, train, drugs, diseases):
+    counts = train["drug"].value_counts().reindex(drugs, fill_value=0).to_numpy(dtype=float)
+    return {"score": np.tile(counts, (len(diseases), 1))}
 
 
 def peer(file, subgraph, train, drugs, diseases):
@@ -39,49 +48,35 @@ def peer(file, subgraph, train, drugs, diseases):
     return {"score": table.loc[diseases, drugs].to_numpy()}
 
 
-def ablated(subgraph, train, drugs, diseases, *, routes="^$", edit=None, approvals_only=False):
-    """One member of the ensemble, with some routes held at zero or its input changed."""
+def ablated(subgraph, train, drugs, diseases, *, routes="^$", edit=None, without_status=""):
+    """The default method, with some routes held at zero or its input changed."""
 
-    def changed(cases, drug_side, disease_side):
-        found = all_routes(cases, drug_side, disease_side)
+    def changed(*sides):
+        found = features.routes(*sides)
         dropped = [name for name in found if re.search(routes, name)]
-        return found | {n: replace(found[n], pieces=0 * found[n].pieces) for n in dropped}
+        return found | {n: replace(found[n], drugs=0 * found[n].drugs) for n in dropped}
 
-    with (
-        patch.object(ensemble, "MEMBERS", 1),
-        patch.object(ensemble, "routes", changed),
-        patch.object(scorer, "routes", changed),
-    ):
-        train = train[train["approved"]] if approvals_only else train
-        return {
-            "score": default(edit(subgraph) if edit else subgraph, train, drugs, diseases)["score"]
-        }
-
-
-def _without_direct_side_effects(subgraph):
-    """Only the benchmark's drugs and diseases were fetched, so these join one to the other."""
-    direct = subgraph.has_role(Role.SIDE_EFFECT) & subgraph.edges["neighbour"].isin(
-        subgraph.edges["concept"]
-    )
-    return replace(subgraph, edges=subgraph.edges[~direct])
+    subgraph, train = edit(subgraph) if edit else subgraph, train[train["status"] != without_status]
+    with patch.object(training, "routes", changed), patch.object(pool, "routes", changed):
+        return {"score": scores(DiscoveryScorer, subgraph, train, drugs, diseases).score}
 
 
 def _without_hierarchy(subgraph):
-    return replace(subgraph.without(Role.HIERARCHY), parents={})
+    return replace(subgraph.without(Role.HIERARCHY), parents={}, children={})
 
 
+_MECHANISMS = "same gene|causal gene|interactor|^process|shared concept"
+METHODS = {m.method: partial(grids, m) for m in (DiscoveryScorer, PrecedentScorer, PaperScorer)}
 BASELINES = {
     "approval count": partial(baseline, baselines.approval_count),
     "approval rate": partial(baseline, baselines.approval_rate),
 }
 ABLATIONS = {
-    "one member": ablated,
-    "no drug-disease side effects": partial(ablated, edit=_without_direct_side_effects),
-    "no own precedent": partial(ablated, routes="^(approved|terminated)(?!.*similar)"),
+    "no Trial rows": partial(ablated, without_status="Trial"),
+    "no precedents": partial(ablated, routes=f"^(?!record|{_MECHANISMS})"),
     "no similar drugs": partial(ablated, routes="similar"),
+    "no mechanisms": partial(ablated, routes=_MECHANISMS),
     "no hierarchy": partial(ablated, edit=_without_hierarchy),
     "no names": partial(ablated, edit=partial(replace, names={})),
-    "no paths": partial(ablated, routes="paths|direct"),
-    "no single views": partial(ablated, routes=r"\d$"),
-    "approvals only": partial(ablated, approvals_only=True),
+    "no symptoms": partial(ablated, edit=lambda subgraph: subgraph.without(Role.PHENOTYPE)),
 }

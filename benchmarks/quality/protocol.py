@@ -9,9 +9,11 @@ import pandas as pd
 import pyoxigraph as ox
 
 import kgsparql
-from kgsparql.evaluation import families, folds, metrics
+from kgsparql.evaluation import folds, metrics
 from kgsparql.graph.neighbourhoods import Neighbourhoods
-from kgsparql.ranking.training import gather
+from kgsparql.methods import families
+from kgsparql.methods.discovery import DiscoveryScorer
+from kgsparql.ranking.reference_set import gather_pairs, pairs_in
 from kgsparql.tables import read_reference
 
 OTHER_SEED = 2
@@ -28,15 +30,15 @@ class Benchmark:
     @classmethod
     def read(cls, store: Path, pairs: Path, indications: Path) -> "Benchmark":
         with kgsparql.open_store(store) as graph:
-            found = gather(graph, read_reference(pairs), depth=families.DEPTH)
+            known = pairs_in(graph, read_reference(pairs).select(("Approved", "Terminated"))).pairs
+            subgraph = gather_pairs(graph, known, DiscoveryScorer.needs, pairs.name)
         with gzip.open(indications) as file:
             quads = ox.parse(file, ox.RdfFormat.N_QUADS)
             stated = {(quad.subject.value, quad.object.value) for quad in quads}
-        known = found.pairs.reset_index(drop=True)
         new = stated - set(zip(known["drug"], known["disease"], strict=True))
         extra = pd.DataFrame(sorted(new), columns=["drug", "disease"]).assign(approved=True)
         inside = extra["drug"].isin(known["drug"]) & extra["disease"].isin(known["disease"])
-        return cls(found.subgraph, known, extra[inside])
+        return cls(subgraph, known, extra[inside])
 
     def split(self, split: str) -> list[folds.Fold]:
         """The pairs' own folds for ``given``, or else five drawn by disease, family or drug."""

@@ -1,4 +1,4 @@
-"""Print the quality tables of docs/method.md, with 95% intervals over diseases."""
+"""Print the table of docs/method.md for unseen diseases, with 95% intervals over diseases."""
 
 import argparse
 from functools import partial
@@ -48,21 +48,17 @@ def main():
     for name in ("store", "pairs", "indications", "cache"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--peer", type=Path, help="the file that peer.py wrote")
-    parser.add_argument("--only", nargs="+", choices=[*SPLITS, "ablation", "paper"])
+    parser.add_argument("--splits", nargs="+", choices=SPLITS, default=SPLITS[:1])
+    parser.add_argument("--only", nargs="+", help="these methods or baselines")
     given = parser.parse_args()
 
-    main_rows = {"default": contenders.default, **contenders.BASELINES}
-    peers = {"peer": partial(contenders.peer, given.peer)} if given.peer else {}
-    tables = {split: (split, main_rows) for split in SPLITS} | {
-        "given": ("given", main_rows | peers),
-        "ablation": ("given", contenders.ABLATIONS),
-        "paper": ("given", {"paper": contenders.paper}),
-    }
+    rows = contenders.METHODS | contenders.BASELINES
+    rows |= {"peer": partial(contenders.peer, given.peer)} if given.peer else {}
     given.cache.mkdir(parents=True, exist_ok=True)
     benchmark = Benchmark.read(given.store, given.pairs, given.indications)
-    for split, rows in (tables[name] for name in given.only or tables):
-        for name, contender in rows.items():
-            report(split, name, held_out(benchmark, split, name, contender, given.cache))
+    for split in given.splits:
+        for name in given.only or rows:
+            report(split, name, held_out(benchmark, split, name, rows[name], given.cache))
 
 
 if __name__ == "__main__":

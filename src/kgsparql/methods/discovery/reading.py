@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -18,7 +18,16 @@ Mask = NDArray[np.bool_]
 
 ADVERSE = (Role.SIDE_EFFECT, Role.CONTRAINDICATION)
 GENE_ROLES = (Role.CAUSAL_GENE, Role.LISTED_GENE)
-_group_of = cache(group_of)
+_OTHER, _DRUG, _DISEASE, _FINDING, _GENE = range(5)
+
+
+@lru_cache(4096)
+def _sort(types: tuple[str, ...], iri: str = "") -> int:
+    """What a concept is, by its types or else by its identifier."""
+    kind = kind_of(iri, types)
+    if kind is None and group_of(types) == "Disorders":
+        return _FINDING
+    return {"drug": _DRUG, "disease": _DISEASE, "gene": _GENE}.get(kind or "", _OTHER)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,24 +71,21 @@ class Reading:
         self.open[blocked[blocked >= 0]] = 0
 
         kinds = self._kinds(neighbours.categories)[neighbours.codes]
-        self.to_drug, self.to_disease = kinds == 1, kinds == 2
-        self.to_disorder = self.to_disease | (kinds == 3)
-        self.to_gene = (kinds == 4) | (self.has_role(*GENE_ROLES) & (kinds == 0))
+        self.to_drug, self.to_disease = kinds == _DRUG, kinds == _DISEASE
+        self.to_disorder = self.to_disease | (kinds == _FINDING)
+        self.to_gene = (kinds == _GENE) | (self.has_role(*GENE_ROLES) & (kinds == _OTHER))
         self.outgoing: Mask = subgraph.edges["outgoing"].to_numpy(dtype=bool)
         self.usable = ~self.has_role(*ANSWER_ROLES, *ADVERSE, Role.NEGATED)
         self.usable &= self.open[self._to] > 0
 
     def _kinds(self, concepts: "pd.Index[str]") -> NDArray[np.int8]:
-        codes = {"drug": 1, "disease": 2, "gene": 4}
-
-        def code(iri: str) -> int:
-            types = self.subgraph.types.get(iri, ())
-            return codes.get(kind_of(iri, types) or "", 3 * (_group_of(types) == "Disorders"))
-
-        kinds = np.array([code(iri) for iri in concepts], dtype=np.int8)
+        types = self.subgraph.types
+        kinds = np.array(
+            [_sort(types[iri]) if iri in types else _sort((), iri) for iri in concepts], np.int8
+        )
         # The reference set tells drugs and diseases apart in a graph that has no types.
-        kinds[self.known.drugs.get_indexer(concepts) >= 0] = 1
-        kinds[(self.known.diseases.get_indexer(concepts) >= 0) & (kinds != 3)] = 2
+        kinds[self.known.drugs.get_indexer(concepts) >= 0] = _DRUG
+        kinds[(self.known.diseases.get_indexer(concepts) >= 0) & (kinds != _FINDING)] = _DISEASE
         return kinds
 
     def columns(self, concepts: Iterable[str]) -> Indices:
