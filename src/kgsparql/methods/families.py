@@ -13,7 +13,8 @@ DEPTH = 6
 # The largest family's share of all diseases: half of one fold in five.
 LARGEST_SHARE = 0.1
 LEAST_BY_LINEAGE, LEAST_BY_NAME = 0.3, 0.5
-RELATIVE_LEVELS = 2
+RELATIVE_LEVELS, LEAST_NAMESAKE = 2, 0.38
+_FRAGMENT_LENGTH = 4
 
 
 def families(diseases: Iterable[str], subgraph: Neighbourhoods) -> dict[str, str]:
@@ -48,8 +49,17 @@ def relatives(diseases: Sequence[str], subgraph: Neighbourhoods) -> sparse.csr_a
     ]
     shape = len(diseases), len(diseases)
     above = sparse.csr_array((np.ones(len(lines)), tuple(np.transpose(lines))), shape=shape)
-    by_name = _likeness([subgraph.words(d) or {d} for d in diseases], 1, len(diseases))
-    return sparse.csr_array((above + above.T + (by_name >= LEAST_BY_NAME)) > 0)
+    by_name = _likeness([fragments(subgraph.words(d)) or {d} for d in diseases], 1, len(diseases))
+    return sparse.csr_array((above + above.T + (by_name >= LEAST_NAMESAKE)) > 0)
+
+
+def fragments(words: Iterable[str]) -> set[str]:
+    """Runs of a few letters, so that "nephritis" meets "nephropathy" and "arthritis"."""
+    return {
+        padded[start : start + _FRAGMENT_LENGTH]
+        for padded in (f" {word} " for word in words)
+        for start in range(len(padded) - _FRAGMENT_LENGTH + 1)
+    }
 
 
 def _likeness(traits: list[set[str]], fewest: int, most: float) -> sparse.csr_array:

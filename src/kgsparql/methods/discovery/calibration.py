@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from kgsparql.methods.discovery.sides import Diseases, shares
-from kgsparql.methods.matrices import Floats, Indices, dense
+from kgsparql.methods.matrices import Floats, Indices, dense, widened
 from kgsparql.methods.scorer import Level, State
 
 LEVELS: tuple[Level, ...] = ("weak", "moderate", "strong")
@@ -17,7 +17,10 @@ LEVELS: tuple[Level, ...] = ("weak", "moderate", "strong")
 FEWEST_DISEASES = 15
 # The least hit rate that is expected of a moderate list, and of a strong one.
 _LEAST_HIT_RATES = (0.25, 0.4)
+_QUANTILES, _FEWEST_TYPICAL = (0.4, 0.7), 50
 _MOST_AMONG = 50
+# Above these log odds the chance rises at a slope of its own, or high scores would be too high.
+_BEND = -2.0
 _LEAST_SLOPE = 0.1
 _EVEN_DRAWS = 60
 
@@ -25,12 +28,13 @@ _EVEN_DRAWS = 60
 class HeldOut(NamedTuple):
     """A row for each trial of a member on a disease that it left out.
 
-    ``is_bare`` marks those without their relatives' pairs. ``log_odds`` and ``tried`` have a
-    column per drug of the reference set.
+    ``is_bare`` marks those without their relatives' pairs, and ``is_rare`` the inherited diseases
+    with few pairs. ``log_odds`` and ``tried`` have a column per drug of the reference set.
     """
 
     disease: Indices
     is_bare: NDArray[np.bool_]
+    is_rare: NDArray[np.bool_]
     log_odds: Floats
     tried: NDArray[np.bool_]
     traits: Floats
@@ -61,18 +65,22 @@ def signals(diseases: Diseases) -> Floats:
     )
     agreement = [(kin * other).sum(axis=1) for other in others]
     peak = np.log(votes.max(axis=1) + 0.001)
-    return np.array([*diseases.traits, strength, focus, peak, *agreement]).T
+    is_target = 1.0 * (diseases.cases.similar_drugs.views[-1].sum(axis=0) > 0)
+    druggable = np.sqrt(widened(diseases.causal, len(is_target)).power(2) @ is_target)
+    return np.array([*diseases.traits, strength, focus, peak, *agreement, druggable]).T
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """``chance`` has the weights of the log odds, of the disease's traits and of 1.
+    """``chance`` has the weights of the log odds, of the disease's traits and of 1. ``bend`` has
+    the slopes of their sum below and above ``_BEND``, and its height there.
 
     ``forecast`` has those of the signals and of 1, and gives a list's expected hit rate, which
     ``cuts`` divide into the levels. ``hit_rates`` and ``counts`` are what each level measured.
     """
 
     chance: Floats
+    bend: Floats
     forecast: Floats
     cuts: Floats
     hit_rates: Floats
@@ -87,14 +95,16 @@ class Calibration:
         hits = hit_rates(held.log_odds, held.tried)
         ridge = Ridge(alpha=2).fit(held.signals, hits)
         expected = ridge.predict(held.signals)
-        # A third of the diseases without treated relatives fall in each level, if they earn it.
-        cuts = np.maximum(np.quantile(expected[held.is_bare], [1 / 3, 2 / 3]), _LEAST_HIT_RATES)
+        # The levels must tell apart the diseases that users bring: rare ones, with no treated kin.
+        typical = held.is_bare & held.is_rare
+        typical = typical if typical.sum() >= _FEWEST_TYPICAL else held.is_bare
+        cuts = np.maximum(np.quantile(expected[typical], _QUANTILES), _LEAST_HIT_RATES)
         if len(set(held.disease)) < FEWEST_DISEASES:
             cuts = np.full(2, np.finfo(np.float32).max)
         level = np.searchsorted(cuts, expected, side="right")
         trials = np.bincount(level, minlength=len(LEVELS))
         return cls(
-            chance=_fit_chance(held, random),
+            *_fit_chance(held, random),
             forecast=np.append(ridge.coef_, ridge.intercept_),
             cuts=cuts,
             hit_rates=np.bincount(level, hits, len(LEVELS)) / trials.clip(min=1),
@@ -107,7 +117,8 @@ class Calibration:
         """For some pairs, with a column of its disease's traits for each."""
         slope, *weights, bias = self.chance
         shift = sum(weight * trait for weight, trait in zip(weights, traits, strict=True))
-        return np.asarray(expit(slope * log_odds + shift + bias))
+        below, above = _sides(slope * log_odds + shift + bias)
+        return np.asarray(expit(self.bend[0] * below + self.bend[1] * above + self.bend[2]))
 
     def levels(self, diseases: Diseases) -> Indices:
         """Each disease's place in ``LEVELS``."""
@@ -122,8 +133,10 @@ class Calibration:
     def from_state(cls, state: State) -> Self:
         """The inverse of :meth:`state`."""
         found = cls(**{name: np.asarray(part, dtype=np.float64) for name, part in state.items()})
-        shapes = found.cuts.shape, found.hit_rates.shape, found.counts.shape
-        if shapes != ((2,), (3,), (3,)) or not all(np.isfinite(p).all() for p in state.values()):
+        shapes = found.bend.shape, found.cuts.shape, found.hit_rates.shape, found.counts.shape
+        if shapes != ((3,), (2,), (3,), (3,)) or not all(
+            np.isfinite(p).all() for p in state.values()
+        ):
             raise ValueError("the calibration is damaged")
         return found
 
@@ -135,7 +148,7 @@ def hit_rates(scores: Floats, tried: NDArray[np.bool_]) -> Floats:
     return np.asarray(((scores > cut) & tried).sum(axis=1) / tried.sum(axis=1).clip(max=best))
 
 
-def _fit_chance(held: HeldOut, random: np.random.Generator) -> Floats:
+def _fit_chance(held: HeldOut, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Platt's scaling, shifted by the disease's traits. It changes no order within a list."""
     from sklearn.linear_model import LogisticRegression
 
@@ -146,7 +159,17 @@ def _fit_chance(held: HeldOut, random: np.random.Generator) -> Floats:
     features = np.column_stack([held.log_odds[rows, columns], held.traits[rows]])
     labels, weights = held.tried[rows, columns], 1 / chance[rows, columns]
     if labels.all():
-        return np.array([1.0, *[0.0] * features.shape[1]])
-    model = LogisticRegression(solver="newton-cholesky").fit(features, labels, weights)
-    slope, *shifts = model.coef_[0]
-    return np.array([max(slope, _LEAST_SLOPE), *shifts, model.intercept_[0]])
+        return np.array([1.0, *[0.0] * features.shape[1]]), np.array([1.0, 1.0, _BEND])
+
+    def fitted(values: Floats, rising: int) -> Floats:
+        model = LogisticRegression(solver="newton-cholesky").fit(values, labels, weights)
+        found = np.append(model.coef_[0], model.intercept_)
+        found[:rising] = found[:rising].clip(min=_LEAST_SLOPE)
+        return found
+
+    first = fitted(features, 1)
+    return first, fitted(np.column_stack(_sides(features @ first[:-1] + first[-1])), 2)
+
+
+def _sides(log_odds: Floats) -> tuple[Floats, Floats]:
+    return (log_odds - _BEND).clip(max=0), (log_odds - _BEND).clip(min=0)

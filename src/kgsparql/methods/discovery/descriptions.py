@@ -10,13 +10,13 @@ from kgsparql.concepts.semantic_types import CANCER
 from kgsparql.graph.gathering import NARROW_PARENT, PHENOTYPE_LEVELS
 from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
 from kgsparql.methods.discovery.reading import GENE_ROLES, Known, Mask, Reading
+from kgsparql.methods.families import fragments
 from kgsparql.methods.matrices import Floats, Matrix, capped, indicator, ordered, row_sums, scaled
 
 ANCESTOR_LEVELS = 8
 # Sets the column of a piece of a name apart from that of a concept, since no IRI holds a quote.
 FRAGMENT = '"'
 _PER_LEVEL = 0.75
-_FRAGMENT_LENGTH = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +52,8 @@ def read_diseases(
     subgraph: Neighbourhoods, known: Known, diseases: Sequence[str]
 ) -> tuple[Reading, DiseaseDescription]:
     """Describe some diseases. Each borrows from its subtypes, and from a narrow parent."""
-    fragments = [_fragments(subgraph.words(disease)) for disease in diseases]
-    reading = Reading(subgraph, known, set(diseases).union(*fragments))
+    pieces = [{FRAGMENT + f for f in fragments(subgraph.words(disease))} for disease in diseases]
+    reading = Reading(subgraph, known, set(diseases).union(*pieces))
     selves = reading.select(diseases)
     parents, children = reading.levels(subgraph.parents), reading.levels(subgraph.children)
     subtypes = selves @ children
@@ -87,8 +87,8 @@ def read_diseases(
     below = scaled(subtypes, rows=0.5 / row_sums(subtypes).clip(min=1))
     lineage = with_ancestors(selves + below, ANCESTOR_LEVELS)
     signs = scaled(phenotypes, rows=0.5 / np.sqrt(row_sums(phenotypes).clip(min=1)))
-    rows = np.repeat(np.arange(len(diseases)), [len(found) for found in fragments])
-    columns = reading.columns(fragment for found in fragments for fragment in found)
+    rows = np.repeat(np.arange(len(diseases)), [len(found) for found in pieces])
+    columns = reading.columns(fragment for found in pieces for fragment in found)
     return reading, DiseaseDescription(
         lineage=lineage,
         phenotypes=phenotypes,
@@ -101,16 +101,6 @@ def read_diseases(
         subtypes=row_sums(subtypes),
         is_cancer=np.array([CANCER in subgraph.types.get(d, ()) for d in diseases], dtype=float),
     )
-
-
-def _fragments(words: set[str]) -> set[str]:
-    """Runs of a few letters, so that "nephritis" meets "nephropathy" and "arthritis"."""
-    padded = [f" {word} " for word in words]
-    return {
-        FRAGMENT + word[start : start + _FRAGMENT_LENGTH]
-        for word in padded
-        for start in range(len(word) - _FRAGMENT_LENGTH + 1)
-    }
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ FOLDS = 5
 # A disease is shown as it is, without its relatives' pairs, or as nothing but a list of genes.
 SCENES = ("as it is", "no relatives", "genes alone")
 # The most diseases of each scene that a member learns from, and that it is tried on.
-_LEARNT_FROM, _TRIED_ON = (1000, 1000, 400), (70, 90, 30)
+_LEARNT_FROM, _TRIED_ON = (1000, 1000, 400), (50, 150, 25)
 # How many untried drugs are drawn for a disease: evenly, and by how plausible they are.
 _EVEN_DRAWS, _HARD_DRAWS = 25, 25
 _MOST_PAIRS = 30
@@ -158,7 +158,11 @@ class Lessons:
             log_odds = member.tried.log_odds(pairs.features()).reshape(len(rows), -1)
             tried = self.cases.tried[rows].toarray() > 0
             is_bare = np.full(len(rows), SCENES[scene] == "no relatives")
-            yield HeldOut(rows, is_bare, log_odds, tried, diseases.traits.T, signals(diseases))
+            inherited, cancer = self.cases.kinds[:, rows] > 0
+            is_rare = inherited & ~cancer & (self.cases.sizes[rows] <= _MOST_PAIRS)
+            yield HeldOut(
+                rows, is_bare, is_rare, log_odds, tried, diseases.traits.T, signals(diseases)
+            )
 
 
 def _drawn(
