@@ -15,7 +15,14 @@ from kgsparql.serve.trapi.predicates import in_biolink
 from kgsparql.serve.trapi.query import Json, TrapiQuery, Treats, log_entry
 
 _OURS = {"resource_id": INFORES, "resource_role": "primary_knowledge_source"}
-_ROW_ATTRIBUTES = ("rank", "confidence", "basis", "known_status", "warning", "note")
+_ROW_ATTRIBUTES = {
+    "kgs:rank": "rank",
+    "kgs:confidence": "confidence",
+    "kgs:basis": "basis",
+    "kgs:knownStatus": "known_status",
+    "kgs:warning": "warning",
+    "kgs:note": "note",
+}
 
 
 def _attributes(values: Json) -> list[Json]:
@@ -82,7 +89,7 @@ class Reply:
             if piece.fall >= 0 and (edges := list(dict.fromkeys(describer.evidence(piece)))):
                 support.append(digest(edges))
                 self._graphs[support[-1]] = {"edges": edges}
-        own = {f"kgs:{name}": row.get(name) for name in _ROW_ATTRIBUTES}
+        own = {name: row.get(column) for name, column in _ROW_ATTRIBUTES.items()}
         edge = describer.edge(
             subject,
             target,
@@ -157,7 +164,7 @@ class _Describer:
             "kgs:status": case.status,
             "kgs:phase": case.phase,
             "kgs:trial": list(case.trials),
-            "kgs:stop_reason": case.reason,
+            "kgs:stopReason": case.reason,
         }
         subject, target = self.drug(case.drug), self.disease(case.disease)
         return self.edge(subject, target, {"predicate": predicate} | _stated_by(case.source), facts)
