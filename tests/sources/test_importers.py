@@ -223,6 +223,8 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, resave):
         "first,link,second\nDB00001,binds,HGNC:1\n",
         "my:a,my:b,my:c\nDB00001,binds,HGNC:1\n",
         "colchicine,binds,TUBB\n",
+        "DB00001,lepirudin,approved\nDB00002,cetuximab,approved\n",
+        "DB00001,lepirudin\nDB00002,cetuximab\n",
         "drug,gene,disease\nDB00001,HGNC:1,MONDO:1\n",
         "drug,disease,status\nDB00001,MONDO:1,Terminated\n",
         "id,name,subject,verb,object\n1,a,DB00001,binds,HGNC:1\n",

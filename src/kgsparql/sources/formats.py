@@ -1,4 +1,4 @@
-"""Which reader a file needs: by its extension where that is telling, or else by its content."""
+"""Which reader a file needs: RDF goes by its extension first, and all else by its content."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -91,7 +91,7 @@ def importer(path: Path) -> Reader:
 def _reader(path: Path, start: bytes) -> Read:
     extension = uncompressed(path).suffix.lower()
     by_content = (read for opening, read in _READERS.items() if re.match(opening, start))
-    if read := _BY_EXTENSION.get(extension) or next(by_content, None):
+    if read := next(by_content, _BY_EXTENSION.get(extension)):
         return read
     if re.match(rb"[\s\[]*\{", start):
         raise InputError(f"{path} is JSON, but not JSON-LD, OBO Graphs, or nodes and edges.")

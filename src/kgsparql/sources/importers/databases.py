@@ -148,7 +148,7 @@ def _reactome(row: Row) -> Iterable[Said]:
 
 
 def _gene2go(row: Row) -> Iterator[Said]:
-    if row["tax_id"] != _HUMAN:
+    if repaired(row["tax_id"]) != _HUMAN:
         yield _NOT_HUMAN
         return
     gene = _end(row["GeneID"], "NCBIGene", "", "Gene")
@@ -177,7 +177,7 @@ def _gene(gene: list[Fact], synonyms: Iterable[str], others: Iterable[str]) -> l
 
 
 def _gene_info(row: Row) -> Iterable[Said]:
-    if row["tax_id"] != _HUMAN:
+    if repaired(row["tax_id"]) != _HUMAN:
         return [_NOT_HUMAN]
     gene = _end(row["GeneID"], "NCBIGene", row["Symbol"], "Gene")
     return _gene(gene, [*items(row["Synonyms"]), row["description"]], items(row["dbXrefs"]))

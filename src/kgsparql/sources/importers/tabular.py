@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kgsparql.concepts.identifiers import is_iri, parse
 from kgsparql.concepts.semantic_types import spelling_key
+from kgsparql.concepts.vocabulary import BASE
 from kgsparql.errors import InputError
 from kgsparql.progress import log
 from kgsparql.sources.facts import Fact
@@ -17,6 +18,7 @@ from kgsparql.sources.importers.cells import Concepts, is_identifier, is_number
 from kgsparql.sources.importers.headings import column
 from kgsparql.sources.importers.plans import Plan, Rows, is_header, known_headings
 from kgsparql.sources.importers.sssom import SSSOM, sssom_format
+from kgsparql.sources.kinds import importers_profile
 from kgsparql.sources.options import Options
 from kgsparql.sources.rows import Format, Said, converted
 from kgsparql.tables import Table, TableFile, guess_layout, sheet_titles, stream_table
@@ -126,20 +128,26 @@ def _format(table: Table, sample: Rows) -> Format | None:
 
 
 def _implied_header(name: str, sample: Rows, options: Options) -> list[str]:
-    """Headings for a table that has none, once it is clear that its first row is an edge."""
+    """Headings for a table that has none, once it is clear that it is one of edges."""
     width = max((at + 1 for row in sample[:1] for at, cell in enumerate(row) if cell), default=0)
-    numbered = [f"column {at}" for at in range(1, max(map(len, sample), default=0) + 1)]
-    if not width or not (options.no_header or _is_edge(sample, width)):
+    if width < 2 or not (options.no_header or _starts_with_data(sample)):
         raise _unknown(name)
+    numbered, first = [f"column {at + 1}" for at in range(max(map(len, sample)))], sample[0]
     if options.subject is not None:
         return numbered
-    if width not in (2, 3):
+    if width == 2 or (re.fullmatch(r"-?[\d.,]+", first[2]) and is_identifier(first[1])):
+        header = ["subject", "object", *numbered[2:width]]
+    elif re.match(r"biolink:[a-z]|RO:", first[2]) or _is_concept(first[1]):
         raise _unknown(name)
-    if width == 2 or (re.fullmatch(r"-?[\d.,]+", sample[0][2]) and is_identifier(sample[0][1])):
-        return ["subject", "object", *numbered[2:width]]
-    if re.match(r"biolink:[a-z]|RO:", sample[0][2]) or _is_concept(sample[0][1]):
+    else:
+        header = ["subject", "predicate", "object", *numbered[3:width]]
+    # A list of drugs with their names is no table of edges.
+    ends = first[0], first[header.index("object")]
+    has_codes = all(is_identifier(end) or is_number(end) for end in ends)
+    has_predicate = header[1] == "predicate" and width == 3 and _is_predicate(sample)
+    if not (options.no_header or has_codes or has_predicate):
         raise _unknown(name)
-    return ["subject", "predicate", "object"]
+    return header
 
 
 def _is_concept(cell: str) -> bool:
@@ -147,17 +155,18 @@ def _is_concept(cell: str) -> bool:
     return found is not None and found.prefix not in ("RO", "biolink", "NCIT", "WIKIDATA")
 
 
-def _is_edge(sample: Rows, width: int) -> bool:
+def _is_predicate(sample: Rows) -> bool:
+    """Whether the second column holds predicates: few words, or one that the profile knows."""
+    words = [row[1] for row in sample if len(row) > 1]
+    is_known = importers_profile().role(BASE + words[0].replace(" ", "_")) is not None
+    return is_known or 2 * len(set(words)) <= len(words)
+
+
+def _starts_with_data(sample: Rows) -> bool:
     """A heading is no identifier, and neither it nor its prefix comes again in its column."""
-    first, *rest = sample
-
-    def recurs(at: int) -> bool:
-        return any(row[at : at + 1] and stem(row[at]) == stem(first[at]) for row in rest)
-
-    def stem(cell: str) -> str:
-        return cell.partition(":")[0].lower()
-
-    return any(map(_is_value, first)) or any(map(recurs, range(width)))
+    first, *rest = ([cell.partition(":")[0].lower() for cell in row] for row in sample)
+    recurs = (one and one == other for row in rest for one, other in zip(first, row, strict=False))
+    return any(map(_is_value, sample[0])) or any(recurs)
 
 
 def _unknown(name: str) -> UnknownTableError:
