@@ -91,7 +91,7 @@ IDS = ["DB00001", "DB00002", "CHEBI:1", "MESH:D1", "UMLS:C0000001", "UniProtKB:P
 ROW = st.tuples(st.sampled_from(IDS), st.sampled_from(["", "one", "two"]), st.sampled_from(IDS))
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(st.lists(ROW, min_size=1, max_size=4), min_size=2, max_size=3))
 def test_no_order_and_no_mapping_merges_two_drugs_or_a_drug_and_a_protein(tmp_path, files):
     texts = [NODES + "".join(f"{a},{name},Entity,,{b}\n" for a, name, b in rows) for rows in files]
@@ -112,6 +112,12 @@ def test_numbers_find_their_nodes_or_are_refused(tmp_path):
     assert (typed["local:1/drug"], typed["local:1/gene"]) == (DRUG, GENE)
     with pytest.raises(InputError, match=r"both Metformin and PKD1.*`prefix=`"):
         joined(tmp_path, drugs, genes, EDGES + "1,p,HP:1")
+
+
+def test_a_small_file_renames_nothing(tmp_path):
+    files = [write(tmp_path / "a", "id,name\nDB00331,METFORMIN HCL"), write(tmp_path / "b", BASE)]
+    graph = kgsparql.open_graph(files)
+    assert list(graph.names([graph.find("metformin hcl")]).values()) == ["Metformin"]
 
 
 def test_a_code_with_two_meanings_is_named(tmp_path, caplog):

@@ -63,14 +63,16 @@ def evidence_parts(store: ox.Store, sources: Collection[Source]) -> list[Part]:
     """The sources whose concepts are joined. Other programs' graphs are many, and count as one."""
     graphs = {graph for source in sources for graph in source.graphs}
     predictions = source_list.prediction_graphs(MemoryStore(store, "the store"), graphs)
-    held: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    held: dict[tuple[str, bool], list[Source]] = defaultdict(list)
     for source in sources:
-        held[source.name if source.origins else "", bool(source.licence)] += source.graphs
-    return [
-        Part(name, store, evidence, fetched)
-        for (name, fetched), own in held.items()
-        if (evidence := [graph_term(graph) for graph in own if graph not in predictions])
-    ]
+        held[source.name if source.origins else "", bool(source.licence)].append(source)
+    parts = []
+    for (name, fetched), group in held.items():
+        own = [graph_term(g) for source in group for g in source.graphs if g not in predictions]
+        if own:
+            triples = sum(source.triples or 0 for source in group) or count_triples(store, own)
+            parts.append(Part(name, store, own, fetched, triples))
+    return parts
 
 
 class Change:

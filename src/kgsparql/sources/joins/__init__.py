@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.names import name_key
-from kgsparql.concepts.vocabulary import BASE, KGS
+from kgsparql.concepts.vocabulary import BASE, KGS, SKOS
 from kgsparql.progress import log
 from kgsparql.sources.facts import SAME
 from kgsparql.sources.joins.holdings import Holdings, Part, vocabulary
@@ -20,6 +20,7 @@ __all__ = ["JOINS", "Joins", "Part"]
 
 JOINS = ox.NamedNode(BASE + "joins")
 JOINED_TO = KGS + "joinedTo"
+_PREFERRED = ox.NamedNode(SKOS + "prefLabel")
 # Below this share of joined concepts, a file most likely uses identifiers that the rest lacks.
 FEW = 0.05
 
@@ -37,6 +38,9 @@ class Joins:
         for alias, head in self._heads.items():
             for verb in (SAME, JOINED_TO):
                 yield ox.Quad(ox.NamedNode(alias), ox.NamedNode(verb), ox.NamedNode(head), JOINS)
+        # Or a small file would rename the store's concept wherever its label sorts first.
+        for iri, label in self._holdings.usual_labels():
+            yield ox.Quad(ox.NamedNode(iri), _PREFERRED, ox.Literal(label), JOINS)
 
     def report(self, added: Sequence[Part]) -> None:
         """Say how these sources joined the earlier ones or, where there are none, one another."""
@@ -97,7 +101,7 @@ class Joins:
         return f", such as {'; '.join(shown)}" if iris else ""
 
     def _show(self, iri: str) -> str:
-        name = min(self._holdings.names(iri), default="")[:60]
+        name = next(iter(self._holdings.names(iri)), "")[:60]
         if iri.startswith(BASE):
             return name or compact(iri)
         return f"{name} ({compact(iri)})" if name else compact(iri)

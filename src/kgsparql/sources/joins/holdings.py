@@ -45,7 +45,8 @@ class Part:
     name: str
     store: ox.Store
     graphs: Collection[GraphName]
-    fetched: bool = False
+    fetched: bool
+    triples: int
 
 
 def _rows(part: Part, query: str, **values: Value) -> ox.QuerySolutions:
@@ -113,8 +114,9 @@ class Holdings:
         for part in self._loaded:
             for iri in _concepts_with_edges(part):
                 self._hold(iri, self.bits[part])
-        for verb in self._profile.labels:
-            for iri, text, bit in self._said(parts, [verb]):
+        leading = sorted(parts, key=lambda part: (not part.fetched, -part.triples, part.name))
+        for part, verb in product(leading, self._profile.labels):
+            for iri, text, bit in self._said([part], [verb]):
                 self._hold(iri, bit)
                 if verb == SPELLING and iri.startswith(BASE):
                     self.spellings[iri] += [] if text.isdigit() else [text]
@@ -163,6 +165,12 @@ class Holdings:
     def names(self, iri: str) -> list[str]:
         """A concept's labels, or else the text that a table has in place of its identifier."""
         return self.labels.get(iri) or self.spellings.get(iri, [])
+
+    def usual_labels(self) -> Iterator[tuple[str, str]]:
+        """Where sources differ on a label, that of the fetched graph or else of the largest."""
+        for iri, labels in self.labels.items():
+            if self.namers[iri].bit_count() > 1 and labels[0] != min(labels):
+                yield iri, labels[0]
 
     @cached_property
     def by_synonym(self) -> dict[str, set[str]]:
