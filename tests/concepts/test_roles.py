@@ -50,12 +50,11 @@ WORDS = {
 }
 
 
-@pytest.mark.parametrize("role", WORDS)
 @pytest.mark.parametrize("name", shipped_profiles())
-def test_other_graphs_words_have_their_role(name, role):
+def test_other_graphs_words_have_their_role(name):
     profile = load_profile(name)
-    found = {word: profile.role(f"http://example.org/{word}") for word in WORDS[role].split()}
-    assert found == dict.fromkeys(found, role)
+    expected = {word: role for role, words in WORDS.items() for word in words.split()}
+    assert {word: profile.role(f"http://example.org/{word}") for word in expected} == expected
 
 
 def test_a_profiles_own_word_outranks_a_general_rule(tmp_path):
