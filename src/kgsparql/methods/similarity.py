@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from kgsparql.methods.matrices import Indices, Matrix, largest, ordered, scaled, unit_rows
+from kgsparql.methods.matrices import Indices, Matrix, largest, ordered, unit_rows
 
 
 class Similarity:
@@ -19,7 +19,8 @@ class Similarity:
         self.views = list(views)
         self._limit = limit
         self._size, self._width = views[0].shape
-        self._holders = [np.bincount(view.indices, minlength=self._width) for view in views]
+        # For each view, how many members have each neighbour.
+        self.holders = [np.bincount(view.indices, minlength=self._width) for view in views]
         self.members = self.vectors(views)
         starts = range(0, self.members.shape[1], self._width)
         self._transposed = [ordered(self.members[:, s : s + self._width].T) for s in starts]
@@ -27,9 +28,12 @@ class Similarity:
     def vectors(self, views: Sequence[Matrix]) -> Matrix:
         """The views side by side, each weighted and of length 1."""
         parts = []
-        for view, holders in zip(views, self._holders, strict=True):
-            holders = np.pad(holders, (0, view.shape[1] - self._width)).clip(min=1)
-            weights = largest(scaled(view, columns=np.log((self._size + 1) / holders)), self._limit)
+        for view, holders in zip(views, self.holders, strict=True):
+            weights = view.copy()
+            # A neighbour past the members' columns is one that none of them has.
+            counts = holders.take(view.indices, mode="clip") * (view.indices < self._width)
+            weights.data = weights.data * np.log((self._size + 1) / counts.clip(min=1))
+            weights = largest(weights, self._limit)
             parts.append(unit_rows(weights)[:, : self._width])
         return ordered(sparse.hstack(parts))
 

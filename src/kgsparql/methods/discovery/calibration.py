@@ -65,7 +65,7 @@ def signals(diseases: Diseases) -> Floats:
     )
     agreement = [(kin * other).sum(axis=1) for other in others]
     peak = np.log(votes.max(axis=1) + 0.001)
-    is_target = 1.0 * (diseases.cases.similar_drugs.views[-1].sum(axis=0) > 0)
+    is_target = 1.0 * (diseases.cases.similar_drugs.holders[-1] > 0)
     druggable = np.sqrt(widened(diseases.causal, len(is_target)).power(2) @ is_target)
     return np.array([*diseases.traits, strength, focus, peak, *agreement, druggable]).T
 

@@ -79,6 +79,11 @@ class Cases:
         return row_sums(self.tried)
 
     @cached_property
+    def columns(self) -> Indices:
+        """Each disease's column among the concepts."""
+        return self.known.concepts.get_indexer(self.known.diseases)
+
+    @cached_property
     def precedents(self) -> dict[str, Matrix]:
         """The weight of each pair. One among a disease's many says less than its only one."""
         weighed = {

@@ -46,7 +46,7 @@ class Cautions:
             meeting = (of_diseases @ of_drugs.T).sign()
             rows, drugs = (meeting if spared is None else meeting - meeting * spared).nonzero()
             columns = largest(of_diseases[rows] * of_drugs[drugs], 1).indices
-            for row, drug, iri in zip(rows, drugs, reading.known.concepts[columns], strict=True):
+            for row, drug, iri in zip(rows, drugs, reading.iris(columns), strict=True):
                 name = "this disease" if iri == diseases[row] else names.get(iri) or compact(iri)
                 found[row, drug] += "; " * bool(found[row, drug]) + words.format(name)
 
@@ -67,9 +67,9 @@ class Cautions:
     def _relatives(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
         """Each disease, and at lower weights its narrow parents and its subtypes."""
         selves, subgraph = reading.select(diseases), reading.subgraph
-        lineages = self.cases.similar_diseases.views[0]
-        holders = np.bincount(lineages.indices, minlength=reading.width)
-        is_narrow = holders <= max(3, _BROAD_PARENT * lineages.shape[0])
+        holders = self.cases.similar_diseases.holders[0]
+        holders = np.pad(holders, (0, reading.width - len(holders)))
+        is_narrow = holders <= max(3, _BROAD_PARENT * len(self.cases.folds))
         parents = scaled(selves @ reading.levels(subgraph.parents), columns=1.0 * is_narrow)
         return ordered(4 * selves + 2 * parents + selves @ reading.levels(subgraph.children))
 

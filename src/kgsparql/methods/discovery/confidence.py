@@ -5,7 +5,7 @@ from kgsparql.methods.discovery.descriptions import DiseaseDescription
 from kgsparql.methods.discovery.features import CLOSE
 from kgsparql.methods.discovery.sides import Diseases
 from kgsparql.methods.matrices import row_sums
-from kgsparql.methods.scorer import Confidence
+from kgsparql.methods.scorer import Confidence, Level
 
 # Each kind of evidence, and what supplies it.
 _EVIDENCE = {
@@ -15,22 +15,18 @@ _EVIDENCE = {
     "symptoms": "its symptoms",
     "a network of genes": "interactions between genes",
 }
-_REASONS = {
-    "strong": "Similar diseases have known drugs, and they point to the same ones.",
-    "moderate": "Some similar diseases have known drugs, but they are distant or disagree.",
-    "weak": "The diseases with known drugs are too unlike this one, or disagree too much.",
+_AGREEMENT: dict[Level, str] = {
+    "strong": "largely point to the same drugs",
+    "moderate": "agree only in part on which drugs to try",
+    "weak": "point to many different drugs",
 }
-_NOTHING = "No disease with known drugs resembles this one."
-_UNMEASURED = (
-    f"The reference set has fewer than {FEWEST_DISEASES} diseases, too few to measure any list by."
-)
 
 
 def confidences(
     calibration: Calibration, diseases: Diseases, described: DiseaseDescription, has_network: bool
 ) -> list[Confidence]:
     """One for each disease."""
-    cases = diseases.cases
+    known = diseases.cases.known
     has = zip(
         diseases.closest >= CLOSE,
         row_sums(described.lineage.sign()) > 1,
@@ -39,32 +35,43 @@ def confidences(
         [has_network] * len(diseases.closest),
         strict=True,
     )
-    is_measured = len(cases.known.diseases) >= FEWEST_DISEASES
+    is_measured = len(known.diseases) >= FEWEST_DISEASES
+    places = calibration.levels(diseases) * (diseases.closest > 0)
     found = []
-    for place, closest, kinds in zip(
-        calibration.levels(diseases), diseases.closest, has, strict=True
-    ):
-        place *= closest > 0
+    for place, kinds, name in zip(places, has, row_sums(described.name), strict=True):
+        is_close, is_placed, has_genes, has_symptoms, _ = kinds
+        is_list = has_genes and not (name or is_placed or has_symptoms)
         missing = tuple(kind for kind, present in zip(_EVIDENCE, kinds, strict=True) if not present)
-        reason = _REASONS[LEVELS[place]] if closest else _NOTHING
         count = int(calibration.counts[place]) * is_measured
         found.append(
             Confidence(
                 level=LEVELS[place],
-                reason=reason if is_measured else _UNMEASURED,
+                reason=_reason(LEVELS[place], is_close, is_list, is_measured),
                 found=tuple(kind for kind in _EVIDENCE if kind not in missing),
                 missing=missing,
-                advice=_advice([_EVIDENCE[kind] for kind in missing]),
+                advice=_advice(missing, is_list),
                 hit_rate=float(calibration.hit_rates[place]) if count else None,
-                among=among(len(cases.known.drugs)),
+                among=among(len(known.drugs)),
                 measured_on=count,
             )
         )
     return found
 
 
-def _advice(additions: list[str]) -> str:
-    if not additions:
+def _reason(level: Level, is_close: bool, is_list: bool, is_measured: bool) -> str:
+    if not is_measured:
+        return f"The reference set has under {FEWEST_DISEASES} diseases, too few to test a list on."
+    if is_list:
+        return "Only genes are known, so the list rests on drugs' targets and on diseases' genes."
+    if is_close:
+        return f"Similar diseases have known drugs, and they {_AGREEMENT[level]}."
+    return f"No disease with known drugs is much like this one. The nearest {_AGREEMENT[level]}."
+
+
+def _advice(missing: tuple[str, ...], is_list: bool) -> str:
+    if is_list:
+        return "It would help to name the disease, or its closest relative, beside the genes."
+    if not missing:
         return ""
-    *first, last = additions
+    *first, last = (_EVIDENCE[kind] for kind in missing)
     return f"It would help to add {', '.join(first)}{' or ' * bool(first)}{last}."

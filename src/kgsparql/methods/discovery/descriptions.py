@@ -9,7 +9,7 @@ import numpy as np
 from kgsparql.concepts.semantic_types import CANCER
 from kgsparql.graph.gathering import NARROW_PARENT, PHENOTYPE_LEVELS
 from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
-from kgsparql.methods.discovery.reading import GENE_ROLES, Known, Mask, Reading
+from kgsparql.methods.discovery.reading import Known, Mask, Reading
 from kgsparql.methods.families import fragments
 from kgsparql.methods.matrices import Floats, Matrix, capped, indicator, ordered, row_sums, scaled
 
@@ -25,6 +25,8 @@ class DiseaseDescription:
 
     ``genes`` holds the ``causal`` ones, and the others at a lower weight. ``sign_of`` holds the
     diseases that have this one as a symptom. ``sites`` are all other neighbours but drugs.
+    ``sizes`` has a column per disease, and says how much the graph knows of it. A user's genes are
+    no part of that, since a longer list is not a better-studied disease.
     """
 
     lineage: Matrix
@@ -35,7 +37,7 @@ class DiseaseDescription:
     name: Matrix
     causal: Matrix
     genes: Matrix
-    subtypes: Floats
+    sizes: Floats
     is_cancer: Floats
 
     def genes_alone(self) -> Self:
@@ -44,8 +46,8 @@ class DiseaseDescription:
         genes = ordered(self.causal + scaled(self.genes, rows=1.0 * ~has_cause)).sign()
         others = ("lineage", "phenotypes", "picture", "sign_of", "sites", "name")
         nothing = dict.fromkeys(others, Matrix(genes.shape))
-        zeros = np.zeros(len(has_cause))
-        return replace(self, causal=genes, genes=genes, subtypes=zeros, is_cancer=zeros, **nothing)
+        zeros = {"sizes": 0 * self.sizes, "is_cancer": 0 * self.is_cancer}
+        return replace(self, causal=genes, genes=genes, **zeros, **nothing)
 
 
 def read_diseases(
@@ -73,9 +75,12 @@ def read_diseases(
         return ordered(found)
 
     is_risk = reading.has_role(Role.RISK_GENE)
-    causal = own_or_borrowed(reading.to_gene & reading.has_role(*GENE_ROLES), 0.8)
-    associated = own_or_borrowed(reading.to_gene & ~is_risk, 0.5)
+    is_listed = reading.has_role(Role.LISTED_GENE)
+    causal = own_or_borrowed(reading.to_gene & reading.has_role(Role.CAUSAL_GENE), 0.8)
+    associated = own_or_borrowed(reading.to_gene & ~is_risk & ~is_listed, 0.5)
     at_risk = own_or_borrowed(reading.to_gene & is_risk, 0.5)
+    genes = causal.maximum(0.4 * associated).maximum(0.2 * at_risk)
+    listed = selves @ reading.edges(is_listed & reading.usable)
 
     is_sign = reading.has_role(Role.PHENOTYPE) & ~reading.to_drug & ~reading.to_gene
     # A predicate may run either way, so only between two diseases does its direction count.
@@ -87,6 +92,7 @@ def read_diseases(
     below = scaled(subtypes, rows=0.5 / row_sums(subtypes).clip(min=1))
     lineage = with_ancestors(selves + below, ANCESTOR_LEVELS)
     signs = scaled(phenotypes, rows=0.5 / np.sqrt(row_sums(phenotypes).clip(min=1)))
+    cancer = np.array([CANCER in subgraph.types.get(d, ()) for d in diseases], dtype=float)
     rows = np.repeat(np.arange(len(diseases)), [len(found) for found in pieces])
     columns = reading.columns(fragment for found in pieces for fragment in found)
     return reading, DiseaseDescription(
@@ -96,10 +102,12 @@ def read_diseases(
         sign_of=ordered(selves @ reading.edges(is_sign & ~shows & reading.usable)),
         sites=own_or_borrowed(is_site & (reading.outgoing | ~reading.to_disease), 0.5),
         name=indicator(rows, columns, selves.shape),
-        causal=causal,
-        genes=ordered(causal.maximum(0.4 * associated).maximum(0.2 * at_risk)),
-        subtypes=row_sums(subtypes),
-        is_cancer=np.array([CANCER in subgraph.types.get(d, ()) for d in diseases], dtype=float),
+        causal=ordered(causal.maximum(listed)),
+        genes=ordered(genes.maximum(listed)),
+        sizes=np.array(
+            [*map(row_sums, (causal, genes, phenotypes, lineage, subtypes)), 2 * cancer]
+        ),
+        is_cancer=cancer,
     )
 
 

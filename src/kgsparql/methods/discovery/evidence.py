@@ -81,11 +81,11 @@ class Describer:
         # Sources that disagree on the direction leave it unknown.
         kinds = [acts[0] & ~acts[1], acts[1] & ~acts[0], has_mechanism]
         actions = np.select(kinds, ["inhibits", "activates", "targets"], "").tolist()
-        concepts, drafts = self.reading.known.concepts.to_numpy(), {}
+        drafts = {}
         for piece, drug, target, at, action in zip(
             pieces.index, rows, targets, position, actions, strict=True
         ):
-            inner = [concepts[column] for column in best[at] or [target]]
+            inner = self.reading.iris(best[at] or [target])
             line = self._lenders(inner[-1])
             of_disease = [*pairwise(line), (line[-1], inner[-1])]
             steps = [(drugs[drug], inner[0])], list(pairwise(inner)), of_disease[::-1]

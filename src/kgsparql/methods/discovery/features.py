@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kgsparql.methods.discovery.sides import Diseases, Drugs, shares
+from kgsparql.methods.discovery.sides import NEAREST_POWER, Diseases, Drugs, shares
 from kgsparql.methods.matrices import Floats, Matrix, dense
 from kgsparql.methods.routes import Kind, Route, Sums
 
@@ -23,11 +23,31 @@ _MECHANISMS = {
 _PRECEDENT_UNIT = 0.001
 # The plain weights of evidence that the columns `precedent` and `mechanism` show as a half.
 _HALF_PRECEDENT, _HALF_MECHANISM = 0.03, 0.1
-_CLOSEST_POWER = 6
 # From here on, `basis` names a likeness of diseases, a weight of similar drugs, or of paths.
 CLOSE, _MANY, _NEAR, _NEAR_GENE = 0.2, 0.01, 0.3, 0.02
 # A drug with no pair at all is rare in training, so it counts as one with a single pair.
 _LEAST_RECORD = {"record tried": 1.0, "record weighted": 0.3}
+_AGAINST = "similar by opposite"
+_BASES = np.array(
+    [
+        [
+            "; ".join(filter(None, [precedent, mechanism])) or "distant evidence only"
+            for mechanism in ("", "targets a disease gene", "target near a disease gene")
+        ]
+        for precedent in ("", "tried for a similar disease", "like a drug for a similar disease")
+    ],
+    dtype=object,
+)
+_RULE_OF_THUMB = {
+    "nearby": 0.3,
+    "broad": 0.2,
+    "similar by both": 0.2,
+    "same gene": 0.3,
+    "interactor": 0.1,
+    "second interactor": 0.05,
+    "process": 0.1,
+    "shared concept": 0.1,
+}
 
 
 def routes(drugs: Drugs, diseases: Diseases, totals: Mapping[str, Matrix]) -> dict[str, Route]:
@@ -41,16 +61,11 @@ def routes(drugs: Drugs, diseases: Diseases, totals: Mapping[str, Matrix]) -> di
 
 def _precedents(drugs: Drugs, diseases: Diseases) -> dict[str, Route]:
     pairs, nearby = diseases.cases.precedents, diseases.nearby
-    broad = shares(diseases.overall, 1.5, 0.1)
     found = {
         "nearby": (nearby, pairs["tried"], drugs.own),
-        "broad": (broad, pairs["tried"], drugs.own),
-        # A high power makes the sum all but its largest term.
-        "closest": (diseases.overall.power(_CLOSEST_POWER), diseases.cases.tried, drugs.own),
+        "broad": (diseases.broad, pairs["tried"], drugs.own),
+        "closest": (diseases.nearest, diseases.cases.tried, drugs.own),
         "approved nearby": (nearby, pairs["approved"], drugs.own),
-        "terminated nearby": (broad, pairs["terminated"], drugs.own),
-        "terminated nearby of similar": (broad, pairs["terminated"], drugs.similar["both"]),
-        "approved nearby of similar": (nearby, pairs["approved"], drugs.similar["both"]),
     }
     for view, likeness in diseases.likeness.items():
         found[f"by {view}"] = shares(likeness, 2, 0.27), pairs["tried"], drugs.own
@@ -85,8 +100,7 @@ def plain_paths(found: Mapping[str, Route]) -> Route:
 def _records(drugs: Drugs, diseases: Diseases, totals: Mapping[str, Matrix]) -> dict[str, Route]:
     weights = diseases.records()
     found = {f"record {name}": (pairs, drugs.own) for name, pairs in totals.items()}
-    for name in ("weighted", "approved", "terminated"):
-        found[f"record {name} of similar"] = totals[name], drugs.similar["both"]
+    found["record of similar"] = totals["weighted"], drugs.similar["both"]
     return {name: Route(Kind.HISTORY, weights, *parts) for name, parts in found.items()}
 
 
@@ -115,7 +129,7 @@ class Pairs(Sums):
         could defend.
         """
         signs = [
-            0 if name.startswith("record") else -1 if name in _AGAINST else 1 for name in self.sums
+            0 if name.startswith("record") else -1 if name == _AGAINST else 1 for name in self.sums
         ]
         return np.pad(np.array(signs, float), (0, len(self.disease_traits) + len(self.drug_traits)))
 
@@ -126,7 +140,7 @@ class Pairs(Sums):
 
     def closest(self) -> Floats:
         """About the likeness of the nearest disease in which the drug was tried."""
-        return np.asarray(self.sums["closest"] ** (1 / _CLOSEST_POWER))
+        return np.asarray(self.sums["closest"] ** (1 / NEAREST_POWER))
 
     def precedent(self) -> Floats:
         """The plain weight of the precedents, from 0 to 1."""
@@ -145,26 +159,3 @@ class Pairs(Sums):
         is_near = self.mechanism() >= _NEAR
         mechanism = np.select([is_near & (sums["same gene"] >= _NEAR_GENE), is_near], [1, 2])
         return _BASES[precedent, mechanism]
-
-
-_BASES = np.array(
-    [
-        [
-            "; ".join(filter(None, [precedent, mechanism])) or "distant evidence only"
-            for mechanism in ("", "targets a disease gene", "target near a disease gene")
-        ]
-        for precedent in ("", "tried for a similar disease", "like a drug for a similar disease")
-    ],
-    dtype=object,
-)
-_AGAINST = ("similar by opposite", "terminated nearby", "terminated nearby of similar")
-_RULE_OF_THUMB = {
-    "nearby": 0.3,
-    "broad": 0.2,
-    "similar by both": 0.2,
-    "same gene": 0.3,
-    "interactor": 0.1,
-    "second interactor": 0.05,
-    "process": 0.1,
-    "shared concept": 0.1,
-}

@@ -1,13 +1,14 @@
 """A small neural network whose output can be held to rise, or fall, with some of its inputs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from kgsparql.methods.matrices import Floats
+from kgsparql.methods.matrices import Floats, Indices
 from kgsparql.methods.scorer import State
 
 HIDDEN = 32
@@ -17,14 +18,13 @@ _RATE = 0.01
 _KEPT = 0.1
 
 
-@dataclass(frozen=True, eq=False)
-class Examples:
-    """Rows to learn from. ``diseases`` counts those behind them, which sets how far they count."""
+class Examples(NamedTuple):
+    """Rows to learn from, each with its disease. The fewer the diseases, the less they count."""
 
     features: NDArray[np.float32]
     labels: NDArray[np.bool_]
     weights: Floats
-    diseases: int
+    diseases: Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +50,18 @@ class Perceptron:
 
     @classmethod
     def fit(
-        cls, examples: Examples, directions: Floats, plain: Floats, random: np.random.Generator
+        cls,
+        parts: Sequence[Examples],
+        directions: Floats,
+        plain: Floats,
+        random: np.random.Generator,
     ) -> Self:
         """Minimise the log loss by Adam, drawn toward the ``plain`` linear weights.
 
         After each step, the weights of an input with a direction are cut back to that sign.
         """
+        none = np.zeros((0, len(plain)), np.float32), np.zeros(0, bool), np.zeros(0), np.zeros(0)
+        examples = Examples._make(map(np.concatenate, zip(none, *parts, strict=True)))
         count, width = examples.features.shape
         centre = examples.features.mean(axis=0) if count else np.zeros(width, np.float32)
         rows, labels = examples.features - centre, examples.labels.astype(np.float32)
@@ -79,7 +85,7 @@ class Perceptron:
         if count:
             hidden[:] = random.normal(0, 0.3 / np.sqrt(width), hidden.shape)
             offsets[:], outputs[:] = random.normal(0, 0.5, HIDDEN), 0.1
-        pull = np.full(ends[-1], 0.2 / max(examples.diseases, 1), dtype=np.float32)
+        pull = np.full(ends[-1], 0.2 / max(len(np.unique(examples.diseases)), 1), dtype=np.float32)
         split(pull)[1][:] = split(pull)[4][:] = 0
 
         steps = int(np.clip(_EPOCHS * count / _BATCH, _FEWEST_STEPS, _MOST_STEPS)) if count else 0

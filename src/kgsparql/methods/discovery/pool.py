@@ -15,6 +15,7 @@ from kgsparql.methods.discovery.descriptions import DiseaseDescription, read_dis
 from kgsparql.methods.discovery.features import Pairs, routes
 from kgsparql.methods.discovery.network import Network, network_concepts
 from kgsparql.methods.discovery.neural import Perceptron
+from kgsparql.methods.discovery.outcomes import outcome_features
 from kgsparql.methods.discovery.reading import Reading, index
 from kgsparql.methods.discovery.sides import Diseases, Drugs, chunks
 from kgsparql.methods.matrices import Floats, Indices, row_sums, selection
@@ -37,7 +38,7 @@ class DiscoveryPool:
         self._scorer, cases = scorer, scorer.cases
         known = cases.known.extended(network_concepts(subgraph.background))
         reading, described = read_drugs(subgraph, known, drugs)
-        self._known, self._iris = reading.known, index(drugs)
+        self._known, self._iris = known.extended(reading.added), index(drugs)
         self._network = Network(subgraph.background, self._known.concepts, reading.open)
         own = selection(known.drugs, drugs)
         self._drugs = Drugs.of(cases, self._network, described, own)
@@ -71,7 +72,9 @@ class DiscoveryPool:
             pairs = Pairs.of(routes(self._drugs, some, self._totals), self._drugs, some)
             features, each = pairs.features(), np.repeat(folds[chunk], shape[1])
             found = [self._chances(pairs, features, each), pairs.precedent(), pairs.mechanism()]
-            found += [expit(_votes(outcomes, features, each))] if outcomes else []
+            if outcomes:
+                more = outcome_features(self._drugs, some, self._totals)
+                found.append(expit(_votes(outcomes, np.hstack([features, more]), each)))
             for name, values in zip(names, found, strict=True):
                 parts[name][chunk] = values.reshape(-1, shape[1]).round(_DIGITS)
             basis[chunk] = pairs.basis().reshape(-1, shape[1])

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from kgsparql.concepts.kinds import kind_of
 from kgsparql.concepts.semantic_types import group_of
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods, Role
-from kgsparql.methods.matrices import Indices, Matrix, indicator, scaled, selection
+from kgsparql.methods.matrices import Indices, Matrix, indicator, scaled
 
 Mask = NDArray[np.bool_]
 
 ADVERSE = (Role.SIDE_EFFECT, Role.CONTRAINDICATION)
-GENE_ROLES = (Role.CAUSAL_GENE, Role.LISTED_GENE)
 _OTHER, _DRUG, _DISEASE, _FINDING, _GENE = range(5)
 
 
@@ -40,9 +39,13 @@ class Known:
 
     def extended(self, others: Iterable[str]) -> "Known":
         """With more columns, after the present ones and in alphabetical order."""
-        asked = index(set(others))
-        new = asked[self.concepts.get_indexer(asked) < 0].sort_values()
-        return replace(self, concepts=self.concepts.append(new)) if len(new) else self
+        new = self.lacking(others)
+        return replace(self, concepts=index([*self.concepts, *new])) if len(new) else self
+
+    def lacking(self, concepts: Iterable[str]) -> "pd.Index[str]":
+        """Those of the concepts that have no column, in alphabetical order."""
+        asked = index(set(concepts))
+        return asked[self.concepts.get_indexer(asked) < 0].sort_values()
 
 
 def index(texts: Iterable[str]) -> "pd.Index[str]":
@@ -51,7 +54,7 @@ def index(texts: Iterable[str]) -> "pd.Index[str]":
 
 
 class Reading:
-    """The edges and the hierarchy of a subgraph, in the columns of ``known``.
+    """The edges and the hierarchy of a subgraph, in the columns of ``known`` and then of ``added``.
 
     The masks have an entry per edge. ``usable`` leaves out what can never support a drug: an edge
     that is negated or adverse, one to a blocked concept, and one that restates an answer.
@@ -62,18 +65,20 @@ class Reading:
         ends, neighbours = (subgraph.edges[end].cat for end in ("concept", "neighbour"))
         hierarchies = subgraph.parents, subgraph.children
         placed = (chain(levels, *levels.values()) for levels in hierarchies)
-        self.known = known.extended(chain(others, ends.categories, neighbours.categories, *placed))
-        self.width = len(self.known.concepts)
+        # A request adds a few columns to very many, so its own are kept in an index apart.
+        self.known = known
+        self.added = known.lacking(chain(others, ends.categories, neighbours.categories, *placed))
+        self.width = len(known.concepts) + len(self.added)
         self._from = self.columns(ends.categories)[ends.codes]
         self._to = self.columns(neighbours.categories)[neighbours.codes]
         self.open = np.ones(self.width)
         blocked = self.columns(subgraph.blocked)
         self.open[blocked[blocked >= 0]] = 0
 
-        kinds = self._kinds(neighbours.categories)[neighbours.codes]
+        kinds = self._kinds(index(neighbours.categories))[neighbours.codes]
         self.to_drug, self.to_disease = kinds == _DRUG, kinds == _DISEASE
         self.to_disorder = self.to_disease | (kinds == _FINDING)
-        self.to_gene = (kinds == _GENE) | (self.has_role(*GENE_ROLES) & (kinds == _OTHER))
+        self.to_gene = (kinds == _GENE) | (self.has_role(Role.CAUSAL_GENE) & (kinds == _OTHER))
         self.outgoing: Mask = subgraph.edges["outgoing"].to_numpy(dtype=bool)
         self.usable = ~self.has_role(*ANSWER_ROLES, *ADVERSE, Role.NEGATED)
         self.usable &= self.open[self._to] > 0
@@ -90,11 +95,20 @@ class Reading:
 
     def columns(self, concepts: Iterable[str]) -> Indices:
         """The column of each concept, or -1."""
-        return self.known.concepts.get_indexer(index(concepts))
+        asked = index(concepts)
+        known, added = self.known.concepts.get_indexer(asked), self.added.get_indexer(asked)
+        return np.where(added < 0, known, len(self.known.concepts) + added)
+
+    def iris(self, columns: Iterable[int]) -> list[str]:
+        """The concept of each column."""
+        known, added = self.known.concepts.to_numpy(), self.added.to_numpy()
+        return [known[at] if at < len(known) else added[at - len(known)] for at in columns]
 
     def select(self, concepts: Sequence[str]) -> Matrix:
         """A row per concept, with a 1 in its own column."""
-        return selection(self.known.concepts, concepts)
+        return indicator(
+            np.arange(len(concepts)), self.columns(concepts), (len(concepts), self.width)
+        )
 
     def has_role(self, *roles: Role) -> Mask:
         """Which edges have a predicate in one of these roles."""

@@ -97,10 +97,12 @@ class DiscoveryScorer:
         """The inverse of :meth:`state`."""
         cases = Cases.from_state(state["cases"])
         members = [Member.from_state(member) for member in state["members"]]
-        if len(members) != FOLDS or len({member.outcome is None for member in members}) != 1:
+        if len(members) != FOLDS:
             raise ValueError("a member is missing")
         if not ((cases.folds >= 0) & (cases.folds < FOLDS)).all():
             raise ValueError("a disease is in no fold")
+        if len({member.outcome is None for member in members}) != 1:
+            raise ValueError("a model of the outcome is missing")
         scorer = cls(cases, members, Calibration.from_state(state["calibration"]))
         # Weights of the wrong shape refuse any pair, so one without edges is enough to show them.
         empty = Neighbourhoods(pd.DataFrame(columns=EDGE_COLUMNS, dtype="category"), {})

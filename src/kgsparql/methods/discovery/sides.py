@@ -27,6 +27,8 @@ from kgsparql.methods.matrices import (
 SIMILAR_DRUGS = 20
 # How many of the nearest diseases are kept in one view, and over all views.
 NEAREST_IN_VIEW, NEAREST = 100, 400
+# A high power makes a sum over diseases all but its largest term.
+NEAREST_POWER = 6
 _CELLS_AT_ONCE = 500_000
 
 
@@ -151,12 +153,9 @@ class Diseases:
         likeness = {view: sparse.vstack(blocks, format="csr") for view, blocks in parts.items()}
 
         # A symptom that is itself a disease of the cases may be treated as that disease is.
-        columns = cases.known.concepts.get_indexer(cases.known.diseases)
-        symptoms = ordered(described.phenotypes[:, columns])
+        symptoms = ordered(described.phenotypes[:, cases.columns])
         symptoms = ordered(symptoms - symptoms * own)
         likeness["symptom"] = scaled(symptoms, rows=0.7 / row_sums(symptoms).clip(min=1) ** 0.25)
-        counted = (described.causal, described.genes, described.phenotypes, described.lineage)
-        sizes = [*map(row_sums, counted), described.subtypes, 2 * described.is_cancer]
         return cls(
             cases=cases,
             overall=likeness.pop("overall"),
@@ -165,7 +164,7 @@ class Diseases:
             genes=widened(unit_rows(described.genes, least=0.4), network.width),
             causal=widened(unit_rows(described.causal, least=1), network.width),
             sites=widened(unit_rows(described.sites, least=1), network.width),
-            sizes=np.log1p(sizes),
+            sizes=np.log1p(described.sizes),
         )
 
     def take(self, rows: Indices) -> Self:
@@ -192,6 +191,16 @@ class Diseases:
     def nearby(self) -> Matrix:
         """How far each disease draws on each case."""
         return shares(self.overall, 3, 0.01)
+
+    @cached_property
+    def broad(self) -> Matrix:
+        """The same, with more weight on the distant cases."""
+        return shares(self.overall, 1.5, 0.1)
+
+    @cached_property
+    def nearest(self) -> Matrix:
+        """Weights under which only the nearest case of a sum counts."""
+        return self.overall.power(NEAREST_POWER)
 
     @cached_property
     def closest(self) -> Floats:

@@ -16,6 +16,7 @@ from kgsparql.methods.discovery.descriptions import read_diseases, read_drugs
 from kgsparql.methods.discovery.features import Pairs, routes
 from kgsparql.methods.discovery.network import Network, network_concepts
 from kgsparql.methods.discovery.neural import Examples, Perceptron
+from kgsparql.methods.discovery.outcomes import outcome_features
 from kgsparql.methods.discovery.reading import Known, index
 from kgsparql.methods.discovery.sides import Diseases, Drugs, chunks
 from kgsparql.methods.families import families, relatives
@@ -28,6 +29,7 @@ FOLDS = 5
 SCENES = ("as it is", "no relatives", "genes alone")
 # The most diseases of each scene that a member learns from, and that it is tried on.
 _LEARNT_FROM, _TRIED_ON = (1000, 1000, 400), (50, 150, 25)
+_OUTCOME_WEIGHTS = (1.0, 0.25, 0.0)
 # How many untried drugs are drawn for a disease: evenly, and by how plausible they are.
 _EVEN_DRAWS, _HARD_DRAWS = 25, 25
 _MOST_PAIRS = 30
@@ -65,7 +67,7 @@ class Lessons:
         known = Known(index(()), index(drugs), index(diseases))
         known = known.extended([*drugs, *network_concepts(subgraph.background)])
         reading, of_diseases = read_diseases(subgraph, known, diseases)
-        known = reading.known
+        known = known.extended(reading.added)
         of_drugs = read_drugs(subgraph, known, drugs)[1]
         network = Network(subgraph.background, known.concepts, reading.open)
 
@@ -96,7 +98,7 @@ class Lessons:
         self._scenes = [(whole, own, everyone), (whole, kin, everyone), (listed, kin, with_genes)]
 
     def _shown(
-        self, fold: int, *, held_out: bool, random: np.random.Generator, pairs: int
+        self, fold: int, held_out: bool, random: np.random.Generator, pairs: int
     ) -> Iterator[tuple[int, Indices, Diseases]]:
         """A sample of the diseases outside a fold, without its pairs; or else of those inside."""
         limits = _TRIED_ON if held_out else _LEARNT_FROM
@@ -113,47 +115,40 @@ class Lessons:
 
     def member(self, fold: int, random: np.random.Generator) -> Member:
         """Learn from all but a fold. Its pairs are neither examples nor precedents."""
-        cases, totals = self.cases, self.cases.totals(fold)
+        cases, drugs, totals = self.cases, self._drugs, self.cases.totals(fold)
         nobody = self._scenes[0][0].take(np.zeros(0, dtype=np.intp))
-        layout = Pairs.of(routes(self._drugs, nobody, totals), self._drugs, nobody)
-        features = [layout.features().astype(np.float32)]
-        facts = [np.zeros((5, 0))]
-        for scene, rows, diseases in self._shown(
-            fold, held_out=False, random=random, pairs=_DRAWN_AT_ONCE
-        ):
-            found = routes(self._drugs, diseases, totals)
+        layout = Pairs.of(routes(drugs, nobody, totals), drugs, nobody)
+        plain = layout.plain_weights()
+        free = np.zeros(len(plain) + outcome_features(drugs, nobody, totals).shape[1])
+        of_tried, of_outcome = [], []
+        for scene, rows, diseases in self._shown(fold, False, random, _DRAWN_AT_ONCE):
+            found = routes(drugs, diseases, totals)
             tried, approved, terminated = (
                 pairs[rows].toarray() > 0
                 for pairs in (cases.tried, cases.approved, cases.terminated)
             )
             plausible = found["broad"].sums() + 0.1 * found["same gene"].sums()
-            weight = _drawn(tried, approved, plausible, random)
-            # A list of genes has no outcomes to learn from that its disease doesn't have.
-            decided = (approved | terminated) * (SCENES[scene] != "genes alone")
-            decided = decided / np.sqrt(decided.sum(axis=1, keepdims=True).clip(min=1))
-            places = np.flatnonzero(weight + decided)
-            features.append(Pairs.at(found, self._drugs, diseases, places).features().astype("f4"))
-            whose = np.broadcast_to(rows[:, None], tried.shape)
-            facts.append(
-                np.array([m.flat[places] for m in (whose, tried, weight, approved, decided)])
+            drawn = _drawn(tried, approved, plausible, random)
+            decided = _OUTCOME_WEIGHTS[scene] * sum(
+                m / np.sqrt(m.sum(axis=1, keepdims=True).clip(min=1))
+                for m in (approved, terminated)
             )
-        values, (whose, *labelled) = np.concatenate(features), np.concatenate(facts, axis=1)
+            places = np.flatnonzero(drawn + decided)
+            features = Pairs.at(found, drugs, diseases, places).features()
+            of_tried.append(_examples(features, places, tried, drawn, rows))
+            more = outcome_features(drugs, diseases, totals, places[decided.flat[places] > 0])
+            of_outcome.append(_examples(features, places, approved, decided, rows, more))
 
-        def examples(labels: Floats, weights: Floats) -> Examples:
-            used = weights > 0
-            return Examples(values[used], labels[used] > 0, weights[used], len(set(whose[used])))
-
-        plain = layout.plain_weights()
-        tried_model = Perceptron.fit(examples(*labelled[:2]), layout.directions(), plain, random)
-        if not (cases.approved.nnz and cases.terminated.nnz):
-            return Member(tried_model, None)
-        outcome = Perceptron.fit(examples(*labelled[2:]), 0 * plain, 0 * plain, random)
-        return Member(tried_model, outcome)
+        tried_model = Perceptron.fit(of_tried, layout.directions(), plain, random)
+        has_both = cases.approved.nnz and cases.terminated.nnz
+        return Member(
+            tried_model, Perceptron.fit(of_outcome, free, free, random) if has_both else None
+        )
 
     def trials(self, fold: int, member: Member, random: np.random.Generator) -> Iterator[HeldOut]:
         """The member's log odds for every drug, for a sample of the diseases that it left out."""
         totals = self.cases.totals(None)
-        for scene, rows, diseases in self._shown(fold, held_out=True, random=random, pairs=50_000):
+        for scene, rows, diseases in self._shown(fold, True, random, 50_000):
             pairs = Pairs.of(routes(self._drugs, diseases, totals), self._drugs, diseases)
             log_odds = member.tried.log_odds(pairs.features()).reshape(len(rows), -1)
             tried = self.cases.tried[rows].toarray() > 0
@@ -163,6 +158,21 @@ class Lessons:
             yield HeldOut(
                 rows, is_bare, is_rare, log_odds, tried, diseases.traits.T, signals(diseases)
             )
+
+
+def _examples(
+    features: Floats,
+    places: Indices,
+    labels: NDArray[np.bool_],
+    weights: Floats,
+    diseases: Indices,
+    *more: Floats,
+) -> Examples:
+    """Those of the places in a grid that have a weight. ``more`` has features for them alone."""
+    used = weights.flat[places] > 0
+    at = places[used]
+    values = np.hstack([features[used], *more], dtype=np.float32)
+    return Examples(values, labels.flat[at], weights.flat[at], diseases[at // labels.shape[1]])
 
 
 def _drawn(
