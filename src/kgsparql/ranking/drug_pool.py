@@ -1,6 +1,7 @@
 """The candidates, with all the work on them that is the same for any disease."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -60,12 +61,12 @@ def default_candidates(graph: KnowledgeGraph, known: Known, *, investigational: 
     """The reference set's drugs and the graph's approved ones.
 
     Where the graph has a drug list, a drug that neither it nor the reference set calls approved is
-    left out if it is listed as investigational, or is known only from trials without an outcome.
+    investigational, however many trials it has had.
     """
     resolution = named.only_fitting(graph, known.located.resolutions["drug"], "drug")
     approved = drug_facts.listed_drugs(graph)
     listed = drug_facts.listed_drugs(graph, investigational=True)
-    unapproved = (listed | known.only_in_trials if listed else listed) - approved
+    unapproved = {*listed, *resolution.found.values()} - approved if approved else listed
     barred = set() if investigational else unapproved - known.approved_drugs
     mentions = [m for m in known.located.mentions["drug"] if resolution.found.get(m) not in barred]
     others = listed - barred - set(resolution.found.values())
@@ -113,26 +114,36 @@ def degrees(subgraph: Neighbourhoods, ends: Sequence[str]) -> dict[str, int]:
     return found | dict(zip(ends, np.ravel(adjacency.sum(axis=1)).tolist(), strict=True))
 
 
+def _targets(graph: KnowledgeGraph, subgraph: Neighbourhoods) -> dict[str, tuple[Target, ...]]:
+    """Each drug's targets. First comes the one whose action most statements give and, of several,
+    the one that most other drugs share."""
+    edges = subgraph.edges.loc[subgraph.has_role(*_ACTIONS), ["concept", "predicate", "neighbour"]]
+    stated: dict[tuple[str, str], list[Role]] = {}
+    for drug, predicate, gene in edges.to_numpy().tolist():
+        stated.setdefault((drug, gene), []).append(subgraph.roles[predicate])
+    names = graph.names({gene for _, gene in stated})
+    found: dict[str, dict[Target, int]] = {}
+    for (drug, gene), roles in stated.items():
+        # Sources that disagree on the direction leave it unknown.
+        signed = set(roles) - {Role.TARGETS}
+        action = signed.pop() if len(signed) == 1 else Role.TARGETS
+        target = Target(gene, names.get(gene) or compact(gene), action.value)
+        found.setdefault(drug, {})[target] = roles.count(action) * (action is not Role.TARGETS)
+    shared = Counter(target for support in found.values() for target in support)
+    return {
+        drug: tuple(sorted(support, key=lambda t: (-support[t], -shared[t], t.name, t.iri)))
+        for drug, support in found.items()
+    }
+
+
 def _describe_drugs(
     graph: KnowledgeGraph, subgraph: Neighbourhoods, candidates: Sequence[Candidate], known: Known
 ) -> dict[str, Drug]:
-    edges = subgraph.edges.loc[subgraph.has_role(*_ACTIONS), ["concept", "predicate", "neighbour"]]
-    actions: dict[str, dict[str, set[Role]]] = {}
-    for drug, predicate, gene in edges.to_numpy().tolist():
-        actions.setdefault(drug, {}).setdefault(gene, set()).add(subgraph.roles[predicate])
-    names = graph.names(set(edges["neighbour"].unique()))
-
-    def target(gene: str, roles: set[Role]) -> Target:
-        # Sources that disagree on the direction leave it unknown.
-        signed = roles - {Role.TARGETS}
-        action = signed.pop() if len(signed) == 1 else Role.TARGETS
-        return Target(gene, names.get(gene) or compact(gene), action.value)
-
+    targets = _targets(graph, subgraph)
     listed = [drug for drug in candidates if drug.iri]
     facts = drug_facts.drug_facts(graph, [drug.iri for drug in listed]).to_dict("index")
     described = {}
     for drug in listed:
-        targets = (target(*acting) for acting in actions.get(drug.iri, {}).items())
         fact = facts[drug.iri]
         approval = drug_facts.APPROVED if drug.iri in known.approved_drugs else fact["approval"]
         year = re.fullmatch(r"(before )?(\d{4})", fact["first_approval"])
@@ -140,7 +151,7 @@ def _describe_drugs(
             drug.iri,
             drug.identifier,
             drug.name,
-            targets=tuple(sorted(targets, key=lambda found: (found.name, found.iri))),
+            targets=targets.get(drug.iri, ()),
             approved=approval == drug_facts.APPROVED if approval else None,
             first_approval=int(year[2]) if year and not year[1] else None,
             approved_before=int(year[2]) if year and year[1] else None,

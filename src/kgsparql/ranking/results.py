@@ -56,7 +56,8 @@ class Target:
 class Drug:
     """What the graph says of a candidate, whatever the disease. A fact that it lacks is empty.
 
-    ``atc`` holds codes. ``withdrawn`` names the countries that withdrew a product of the drug.
+    ``targets`` has the main one first. ``atc`` holds codes.
+    ``withdrawn`` names the countries that withdrew a product of the drug.
     Where a source knows only a year before which it was approved, that is ``approved_before``.
     """
 
@@ -83,12 +84,11 @@ class Drug:
 
     @cached_property
     def mechanism(self) -> str:
-        """What the drug does to its targets, in words that are equal for drugs that act alike."""
-        signed = [target for target in self.targets if target.action != "targets"]
-        genes: dict[str, list[str]] = {}
-        for target in signed or self.targets:
-            genes.setdefault(target.action, []).append(target.name)
-        return "; ".join(f"{action} {', '.join(sorted(genes[action]))}" for action in sorted(genes))
+        """What the drug does to its main target. Without a known action, all targets must do."""
+        if self.targets and self.targets[0].action != "targets":
+            return f"{self.targets[0].action} {self.targets[0].name}"
+        names = ", ".join(sorted(target.name for target in self.targets))
+        return names and f"targets {names}"
 
 
 @dataclass(frozen=True)

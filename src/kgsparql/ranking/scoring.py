@@ -38,8 +38,10 @@ class Ceiling:
     def lower(self, found: Confidence) -> Confidence:
         """The confidence under this ceiling. A hit rate belongs to its level, so it goes too."""
         best_first = get_args(Level)
-        if best_first.index(found.level) >= best_first.index(self.level):
+        if best_first.index(found.level) > best_first.index(self.level):
             return found
+        if found.level == self.level:
+            return replace(found, reason=self.reason)
         return replace(found, level=self.level, reason=self.reason, hit_rate=None, measured_on=0)
 
 
