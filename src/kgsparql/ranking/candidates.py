@@ -20,9 +20,16 @@ class Candidate:
 
 
 def to_candidates(
-    graph: KnowledgeGraph, mentions: Sequence[Mention], resolution: Resolution
+    graph: KnowledgeGraph,
+    mentions: Sequence[Mention],
+    resolution: Resolution,
+    *,
+    remarks: bool = True,
 ) -> list[Candidate]:
-    """A candidate for each distinct mention. Of several that are one concept, one is scored."""
+    """A candidate for each distinct mention. Of several that are one concept, one is scored.
+
+    With ``remarks``, its note says under which other identifiers it was asked for and is known.
+    """
     found = resolution.found
     concepts = {found[mention] for mention in mentions if mention in found}
     shown, names = graph.identifiers(concepts), graph.names(concepts)
@@ -45,9 +52,9 @@ def to_candidates(
         notes = []
         if mention in resolution.by_name:
             notes.append(f"found by name: the graph lacks {text}")
-        elif text != shown[iri] and parse(text):
+        elif remarks and text != shown[iri] and parse(text):
             notes.append(f"asked for as {text}")
-        if merged := groups[iri][1:]:
+        if remarks and (merged := groups[iri][1:]):
             others = f" and {len(merged) - 3} more" if len(merged) > 3 else ""
             notes.append(f"merged with {', '.join(map(compact, merged[:3]))}{others}")
         return Candidate(shown[iri], name, iri, "; ".join(notes))

@@ -70,7 +70,9 @@ def default_candidates(graph: KnowledgeGraph, known: Known, *, investigational: 
     barred = set() if investigational else unapproved - known.approved_drugs
     mentions = [m for m in known.located.mentions["drug"] if resolution.found.get(m) not in barred]
     others = listed - barred - set(resolution.found.values())
-    drugs = (*to_candidates(graph, mentions, resolution), *from_iris(graph, sorted(others)))
+    # How the reference set spells a drug is no news to a user who never named it.
+    tried = to_candidates(graph, mentions, resolution, remarks=False)
+    drugs = (*tried, *from_iris(graph, sorted(others)))
     return Candidates(drugs, tuple(unmapped.rows("candidate", mentions, resolution)))
 
 
@@ -115,20 +117,22 @@ def degrees(subgraph: Neighbourhoods, ends: Sequence[str]) -> dict[str, int]:
 
 
 def _targets(graph: KnowledgeGraph, subgraph: Neighbourhoods) -> dict[str, tuple[Target, ...]]:
-    """Each drug's targets. First comes the one whose action most statements give and, of several,
-    the one that most other drugs share."""
+    """Each drug's targets. The main one has a known action, is tied to the drug by the most
+    sources and, of several such, is shared by the most drugs."""
     edges = subgraph.edges.loc[subgraph.has_role(*_ACTIONS), ["concept", "predicate", "neighbour"]]
     stated: dict[tuple[str, str], list[Role]] = {}
     for drug, predicate, gene in edges.to_numpy().tolist():
         stated.setdefault((drug, gene), []).append(subgraph.roles[predicate])
     names = graph.names({gene for _, gene in stated})
+    ties = subgraph.edges[subgraph.edges["neighbour"].isin(edges["neighbour"].unique().tolist())]
+    sources = ties.groupby(["concept", "neighbour"], observed=True)["source"].nunique().to_dict()
     found: dict[str, dict[Target, int]] = {}
     for (drug, gene), roles in stated.items():
         # Sources that disagree on the direction leave it unknown.
         signed = set(roles) - {Role.TARGETS}
         action = signed.pop() if len(signed) == 1 else Role.TARGETS
         target = Target(gene, names.get(gene) or compact(gene), action.value)
-        found.setdefault(drug, {})[target] = roles.count(action) * (action is not Role.TARGETS)
+        found.setdefault(drug, {})[target] = sources[drug, gene] * (action is not Role.TARGETS)
     shared = Counter(target for support in found.values() for target in support)
     return {
         drug: tuple(sorted(support, key=lambda t: (-support[t], -shared[t], t.name, t.iri)))

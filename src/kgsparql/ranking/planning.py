@@ -54,7 +54,13 @@ def plan(prepared: Preparation, question: Question) -> Plan:
     candidates = question.candidates or prepared.default_candidates(
         investigational=options.investigational
     )
-    diseases = question.diseases or prepared.every_disease
+    diseases, twins = question.diseases, None
+    if diseases:
+        in_graph = [disease.iri for disease in diseases if not question.is_gene_list(disease.iri)]
+        ends = Ends(diseases=in_graph, subtypes=options.subtypes, blocked=question.blocked)
+        subgraph = graph.gather(ends, prepared.model.scorer.needs)
+    else:
+        diseases, subgraph, twins = prepared.every_disease(options.subtypes, question.blocked)
     if question.by_drug:
         _check_size(len(candidates.drugs), len(diseases))
     pool = prepared.pool(candidates.with_also(question.explained), question.blocked)
@@ -63,12 +69,6 @@ def plan(prepared: Preparation, question: Question) -> Plan:
     removed = filtering.removals(options.filters, [*drugs.values(), *lacking], question.targets)
 
     iris = [disease.iri for disease in diseases]
-    in_graph = [iri for iri in iris if not question.is_gene_list(iri)]
-    ends = Ends(diseases=in_graph, subtypes=options.subtypes, blocked=question.blocked)
-    if question.diseases:
-        subgraph, twins = graph.gather(ends, prepared.model.scorer.needs), None
-    else:
-        subgraph, twins = prepared.around_every_disease(ends)
     signatures, ceilings = _compare(prepared, question, pool, subgraph)
     for iri, signature in signatures.items():
         subgraph = subgraph.with_genes(iri, (gene.iri for gene in signature.genes), signature.iri)

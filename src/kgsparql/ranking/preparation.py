@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from kgsparql.graph import provenance
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.needs import Ends
-from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
 from kgsparql.methods.model import Model
 from kgsparql.ranking import drug_pool, named
 from kgsparql.ranking.candidates import Candidate, from_iris
@@ -102,28 +102,25 @@ class Preparation:
         """The pool's drugs with their other names, which only a report has a use for."""
         return self._kept(self._synonyms, pool.candidates, lambda: pool.with_synonyms(self.graph))
 
-    @property
-    def every_disease(self) -> Sequence[Candidate]:
-        """The graph's diseases, and those of the reference set that it has."""
-        tried = self.known.located.resolutions["disease"]
+    def every_disease(
+        self, subtypes: bool, blocked: frozenset[str]
+    ) -> tuple[Sequence[Candidate], Neighbourhoods, Twins]:
+        """The diseases to rank for a drug, their neighbourhoods, and which are near twins.
 
-        def make() -> list[Candidate]:
-            found = named.only_fitting(self.graph, tried, "disease").found
-            return from_iris(self.graph, sorted({*self.graph.diseases(), *found.values()}))
+        They are the reference set's, and all of which the graph knows more than their place in
+        the hierarchy. The others could only echo the scores of their parents.
+        """
+        graph, tried = self.graph, self.known.located.resolutions["disease"]
 
-        return self._kept(self._facts, "diseases", make)
+        def make() -> tuple[Sequence[Candidate], Neighbourhoods, Twins]:
+            known = set(named.only_fitting(graph, tried, "disease").found.values())
+            ends = Ends(diseases=known | graph.diseases(), subtypes=subtypes, blocked=blocked)
+            subgraph = graph.gather(ends, self.model.scorer.needs)
+            described = set(subgraph.without(Role.HIERARCHY).edges["concept"].unique())
+            diseases = from_iris(graph, sorted(known | described.intersection(ends.diseases)))
+            return diseases, subgraph, Twins.among(graph, diseases)
 
-    def around_every_disease(self, ends: Ends) -> tuple[Neighbourhoods, Twins]:
-        """The neighbourhoods of all diseases, and which of them are near twins."""
-        diseases = self.every_disease
-        return self._kept(
-            self._all_diseases,
-            (ends.subtypes, ends.blocked),
-            lambda: (
-                self.graph.gather(ends, self.model.scorer.needs),
-                Twins.among(self.graph, diseases),
-            ),
-        )
+        return self._kept(self._all_diseases, (subtypes, blocked), make)
 
     def comparison(self, signature: Signature, blocked: frozenset[str]) -> Comparison | None:
         """The list beside random ones, on the default candidates. None without a gene network."""

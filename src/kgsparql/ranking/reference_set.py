@@ -46,8 +46,6 @@ def find_reference(
         )
     name = "the graph's treatment edges"
     log.info("No reference set was given, so %s serve as one.", name)
-    if "status" not in treatments:
-        treatments["status"] = "Approved"
     return replace(tables.read_reference(treatments), name=name)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
+from kgsparql.graph.neighbourhoods import Neighbourhoods, Role, stacked
 from kgsparql.methods.scorer import Confidence, Level, Pool
 from kgsparql.ranking.candidates import Candidate
 from kgsparql.ranking.connections import Connections
@@ -36,12 +36,10 @@ class Ceiling:
     reason: str
 
     def lower(self, found: Confidence) -> Confidence:
-        """The confidence under this ceiling. A hit rate belongs to its level, so it goes too."""
+        """The confidence under this ceiling. Its hit rate was measured on other cases, and goes."""
         best_first = get_args(Level)
         if best_first.index(found.level) > best_first.index(self.level):
             return found
-        if found.level == self.level:
-            return replace(found, reason=self.reason)
         return replace(found, level=self.level, reason=self.reason, hit_rate=None, measured_on=0)
 
 
@@ -91,9 +89,7 @@ class Job:
             return self
         iris = [disease.iri for disease in diseases]
         known = {iri: self.known[iri] for iri in iris if iri in self.known}
-        return replace(
-            self, subgraph=self.subgraph.for_diseases(iris), diseases=diseases, known=known
-        )
+        return replace(self, subgraph=_cut(self.subgraph, iris), diseases=diseases, known=known)
 
     def grids(self) -> Grids:
         """Score every drug for every disease."""
@@ -188,6 +184,24 @@ class Job:
         )
         table = table.astype(dict.fromkeys(whole, "Int32"))
         return table[[*COLUMNS, *table.columns.drop([*COLUMNS, "warning"]), "warning"]]
+
+
+def _cut(whole: Neighbourhoods, diseases: Sequence[str]) -> Neighbourhoods:
+    """The diseases' part, whose cost to a method must not grow with the number of other parts."""
+    edges = stacked(whole.for_diseases(diseases).edges)
+    near = {*diseases, *edges["concept"].cat.categories, *edges["neighbour"].cat.categories}
+    children = {iri: whole.children[iri] for iri in near if iri in whole.children}
+    level = near = near.union(*children.values())
+    while level := {parent for iri in level for parent in whole.parents.get(iri, ())} - near:
+        near = near | level
+    return replace(
+        whole,
+        edges=edges,
+        children=children,
+        parents={iri: whole.parents[iri] for iri in near if iri in whole.parents},
+        types={iri: whole.types[iri] for iri in near if iri in whole.types},
+        names={iri: whole.names[iri] for iri in near if iri in whole.names},
+    )
 
 
 def _texts(values: Sequence[str]) -> NDArray[np.object_]:
