@@ -41,6 +41,8 @@ def of(graph: "KnowledgeGraph", *, refresh: bool) -> Background:
 
 def _build(graph: "KnowledgeGraph") -> Background:
     """Every edge between two genes, or a gene and a process, in a fixed order."""
+    if not any(member.part.network for member in graph.runner.members):
+        return _without("No member of the graph holds a network of genes.")
     try:
         genes = graph.of_kind("gene", network=True)
         processes = graph.of_kind("process", network=True) if genes else set()

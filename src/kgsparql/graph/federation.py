@@ -1,10 +1,7 @@
 """Several members as one graph. Each is asked in its own terms, and all must answer."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextvars import copy_context
 from dataclasses import fields, replace
 from typing import Any
 from urllib.parse import quote
@@ -13,10 +10,10 @@ import pandas as pd
 
 from kgsparql.concepts.identifiers import local_name
 from kgsparql.concepts.vocabulary import BASE
-from kgsparql.errors import EndpointError
 from kgsparql.files import digest
 from kgsparql.graph import bridges, columns, provenance, spellings
-from kgsparql.graph.member import Member, abandoned
+from kgsparql.graph.asking import ask_each
+from kgsparql.graph.member import Member
 from kgsparql.graph.profile import Profile
 from kgsparql.graph.queries import Value
 from kgsparql.graph.runner import T
@@ -28,17 +25,6 @@ _PROPERTY_KEYS = (
     "types", "labels", "synonyms", "identifiers", "cross_references", "same", "hierarchy",
     "replaced_by",
 )  # fmt: skip
-
-
-class MemberError(EndpointError):
-    """A ``member`` that gave no complete answer. The others never stand in for it."""
-
-    def __init__(self, member: str, cause: EndpointError) -> None:
-        super().__init__(
-            f"The member {member} failed, so there is no result. {cause} What has been fetched is "
-            "kept, and a second try goes on from there."
-        )
-        self.member = member
 
 
 def member_source(member: Member, graph: str) -> str:
@@ -80,30 +66,7 @@ class Federation:
 
     def each(self, ask: Callable[[Member], T]) -> list[T]:
         """Ask the hosts at the same time, and the members of one host in turn."""
-        by_host: dict[str, list[Member]] = defaultdict(list)
-        for member in self.members:
-            by_host[member.host].append(member)
-        answers: dict[Member, T] = {}
-        failed = threading.Event()
-
-        def in_turn(members: list[Member]) -> None:
-            abandoned.set(failed)
-            for member in members:
-                try:
-                    if not failed.is_set():
-                        answers[member] = ask(member)
-                except EndpointError as error:
-                    raise MemberError(member.name, error) from error
-
-        pool = ThreadPoolExecutor(len(by_host))
-        try:
-            tasks = [pool.submit(copy_context().run, in_turn, some) for some in by_host.values()]
-            for task in wait(tasks, return_when=FIRST_EXCEPTION).done:
-                task.result()
-        finally:
-            failed.set()
-            pool.shutdown(wait=False)
-        return [answers[member] for member in self.members]
+        return ask_each(self.members, ask)
 
     def select(self, name: str, **values: Value) -> pd.DataFrame:
         """The rows of each member that the query concerns."""

@@ -116,7 +116,9 @@ def _shows(member: Member, prop: str, pattern: str) -> bool:
 
 def _some_concepts(member: Member) -> list[str]:
     profile = member.profile
-    for prop in (*profile.identifiers, *profile.types, *profile.labels):
+    # Everything has an rdf:type, so that would mostly give records that are no concepts.
+    props = (*profile.identifiers, *profile.types, *profile.labels)
+    for prop in sorted(props, key=lambda prop: prop == RDF + "type"):
         if concepts := _iris(member.select("property-sample", property=prop)["concept"]):
             return concepts
     return _iris(member.select("triple-sample")["subject"])

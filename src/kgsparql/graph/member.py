@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import pandas as pd
 
@@ -20,6 +20,7 @@ from kgsparql.graph.cache import Answers, Batch, Cache
 from kgsparql.graph.profile import Profile
 from kgsparql.graph.queries import Value, shipped_queries
 from kgsparql.graph.runner import T
+from kgsparql.graph.store import MemoryStore
 from kgsparql.progress import bar
 
 # What a member keeps in memory: whole answers, and the values of single concepts.
@@ -29,6 +30,9 @@ REMEMBERED_VALUES = 600_000
 # Keys in a batch. A neighbourhood has hundreds of rows, and other answers have a few.
 _BATCH_SIZES = {"neighbours": 100, "outgoing": 500, "treatments": 1, "concepts-by-text": 600}
 _BATCH_SIZE = 2000
+# A store answers for fewer keys sooner than the cache can decode the batches that hold them.
+_FEWEST_CACHED = 1000
+_INDEXED = ("literals", "mappings", "parents", "referrers", "types", "values")
 _IN_NAMED_GRAPH = re.compile(r"\bGRAPH\s+\?source\b", re.IGNORECASE)
 
 # Set once the work that a fetch belongs to has failed elsewhere.
@@ -131,14 +135,16 @@ class Member:
 
     def select_each(self, name: str, keys: Iterable[str], **values: Value) -> pd.DataFrame:
         """The rows of a query for each key. The keys fill ``?_concepts_iri`` or ``?_texts``."""
-        return columns.stack(list(self._tables(name, keys, values)))
+        return columns.stack(list(self._tables(self._now(), name, keys, values)))
 
     def values(self, name: str, keys: Iterable[str], *props: str) -> dict[str, set[str]]:
         """What a query about one property gives for each key, over all these properties."""
         found: dict[str, set[str]] = defaultdict(set)
-        wanted = set(keys)
-        for prop in [prop for prop in props if wanted and self.may_answer(name, prop)]:
-            known = self._values(name, wanted, prop)
+        if not (wanted := set(keys)):
+            return {}
+        memory = self._now()
+        for prop in [prop for prop in props if self._may_answer(memory, name, prop)]:
+            known = self._values(memory, name, wanted, prop)
             for key in wanted:
                 if known[key]:
                     found[key].update(known[key])
@@ -146,11 +152,7 @@ class Member:
 
     def may_answer(self, name: str, prop: str) -> bool:
         """False where the graph never uses the property, which spares a query for each batch."""
-        if self._overrides(name):
-            return True
-        memory = self._now()
-        text = self.bind("property-in-use", property=prop)
-        return any(len(self._once(memory, _placed(text, n))) for n in self._layouts(memory, text))
+        return self._may_answer(self._now(), name, prop)
 
     def edge_rows(self, concepts: Iterable[str]) -> pd.DataFrame:
         """The rows of the query ``neighbours`` that the profile counts as edges."""
@@ -160,7 +162,7 @@ class Member:
         """Those that point away from the concepts. An endpoint may send ``budget`` rows."""
         name = "neighbours" if self._overrides("neighbours") else "outgoing"
         tables, count = [], 0
-        for rows in self._tables(name, concepts if self.part.network else (), {}):
+        for rows in self._tables(self._now(), name, concepts if self.part.network else (), {}):
             count += len(rows)
             if self.host and count > budget:
                 raise LimitError(f"{self.name} has too many edges.", asked=count, limit=budget)
@@ -172,6 +174,12 @@ class Member:
         memory = self._now()
         text = self.bind("neighbours", concepts=concepts)
         return self._only_edges(self._everywhere(memory, f"{text}\nLIMIT {limit}"))
+
+    def _may_answer(self, memory: _Memory, name: str, prop: str) -> bool:
+        if self._overrides(name):
+            return True
+        text = self.bind("property-in-use", property=prop)
+        return any(len(self._once(memory, _placed(text, n))) for n in self._layouts(memory, text))
 
     def _overrides(self, name: str) -> bool:
         return self.profile.queries[name] is not shipped_queries()[name]
@@ -194,17 +202,16 @@ class Member:
             provenance.check_unchanged(self.backend.address, self.title, answers.state)
         return memory
 
-    def _keep(self, memory: _Memory, text: str, batch: Batch) -> Batch:
+    def _check(self, memory: _Memory) -> None:
+        """An answer from a store's new state must not be kept as the old one's."""
         if memory.answers.state and self._now() is not memory:
             raise provenance.GraphChangedError(self.title)
-        memory.answers.put(text, batch)
-        return batch
 
     def _tables(
-        self, name: str, keys: Iterable[str], values: dict[str, Value]
+        self, memory: _Memory, name: str, keys: Iterable[str], values: dict[str, Value]
     ) -> Iterator[pd.DataFrame]:
         """The rows for the keys, in at least one table."""
-        wanted, memory = sorted(set(keys)), self._now()
+        wanted = sorted(set(keys))
 
         def query(named: bool, batch: Sequence[str]) -> str:
             text = self.profile.queries[name].bind(
@@ -228,29 +235,43 @@ class Member:
             size = _BATCH_SIZES.get(name, _BATCH_SIZE)
             with bar(f"Fetching {name}", len(missing), "concept") as progress:
                 for part, rows in self.backend.select_batches(partial(query, named), missing, size):
-                    yield self._keep(memory, text, Batch(part, columns.categorical(rows))).rows
+                    batch = Batch(part, columns.categorical(rows))
+                    self._check(memory)
+                    memory.answers.put(text, batch)
+                    yield batch.rows
                     progress.update(len(part))
                     if (event := abandoned.get()) and event.is_set():
                         raise AbandonedError
 
-    def _values(self, name: str, keys: set[str], prop: str) -> dict[str, tuple[str, ...]]:
-        memory = self._now()
+    def _values(
+        self, memory: _Memory, name: str, keys: set[str], prop: str
+    ) -> dict[str, tuple[str, ...]]:
         self.note(name)
         with self._lock:
             if sum(map(len, memory.values.values())) > REMEMBERED_VALUES:
                 memory.values.clear()
             known = memory.values.setdefault((name, prop), {})
         if missing := [key for key in keys if key not in known]:
-            found: dict[str, list[str]] = {key: [] for key in missing}
-            for rows in self._tables(name, missing, {"property": prop}):
-                if "source" in rows and prop in self.profile.hierarchy:
-                    rows = rows[columns.where(rows["source"], self.profile.is_source)]
-                for key, value in zip(
-                    rows.iloc[:, 0].tolist(), rows["value"].tolist(), strict=True
-                ):
-                    found.setdefault(key, []).append(value)
-            known.update({key: tuple(found[key]) for key in missing})
+            found: dict[str, list[str]] = defaultdict(list)
+            is_source = cache(self.profile.is_source)
+            for key, value, *source in self._rows(memory, name, missing, prop):
+                if not source or prop not in self.profile.hierarchy or is_source(source[0]):
+                    found[key].append(value)
+            known.update({key: tuple(found.get(key, ())) for key in missing})
         return known
+
+    def _rows(self, memory: _Memory, name: str, keys: list[str], prop: str) -> list[Sequence[str]]:
+        """Each key and value, and their source if the query gives one."""
+        if self.host or name not in _INDEXED or len(keys) >= _FEWEST_CACHED:
+            tables = self._tables(memory, name, keys, {"property": prop})
+            by_column = ([table[column].tolist() for column in table] for table in tables)
+            return [row for cells in by_column for row in zip(*cells, strict=True)]
+        text, store = self.bind(name, concepts=keys, property=prop), cast(MemoryStore, self.backend)
+        rows = [
+            r for named in self._layouts(memory, text) for r in store.rows(_placed(text, named))
+        ]
+        self._check(memory)
+        return rows
 
     def _everywhere(self, memory: _Memory, text: str) -> pd.DataFrame:
         layouts = self._layouts(memory, text)
@@ -276,8 +297,9 @@ class Member:
         if rows is None:
             batch = next(iter(memory.answers.get(text, [""])), None)
             if batch is None:
-                answer = columns.categorical(self.backend.select(text))
-                batch = self._keep(memory, text, Batch([""], answer))
+                batch = Batch([""], columns.categorical(self.backend.select(text)))
+                self._check(memory)
+                memory.answers.put(text, batch)
             rows = batch.rows
         with self._lock:
             # The most recently used come last.

@@ -65,7 +65,16 @@ class MemoryStore:
         return run_query(self.quads, text)
 
     def select(self, text: str) -> pd.DataFrame:
-        return self._table(text)
+        # Asked for categories, pandas would read the text 00731 as a number.
+        content = io.BytesIO(self._csv(text))
+        return pd.read_csv(content, dtype=object, na_filter=False, skip_blank_lines=False)
+
+    def rows(self, text: str) -> list[Sequence[str]]:
+        """As ``select``, for an answer so short that making a table would take most of the time."""
+        try:
+            return [[_text(term) for term in row] for row in self._solutions(text)]
+        except (OSError, RuntimeError) as error:
+            raise StoreError(f"Can't read {self.address}: {error}") from error
 
     def _solutions(self, text: str) -> ox.QuerySolutions:
         try:
@@ -75,15 +84,12 @@ class MemoryStore:
         assert isinstance(solutions, ox.QuerySolutions)
         return solutions
 
-    def _table(self, text: str) -> pd.DataFrame:
+    def _csv(self, text: str) -> bytes:
         try:
             # Serialising in Rust and parsing in C is several times faster than iterating.
-            table = self._solutions(text).serialize(format=ox.QueryResultsFormat.CSV)
+            return self._solutions(text).serialize(format=ox.QueryResultsFormat.CSV) or b""
         except (OSError, RuntimeError) as error:
             raise StoreError(f"Can't read {self.address}: {error}") from error
-        # Asked for categories, pandas would read the text 00731 as a number.
-        content = io.BytesIO(table or b"")
-        return pd.read_csv(content, dtype=object, na_filter=False, skip_blank_lines=False)
 
     def select_batches(
         self, query: BatchQuery, keys: Sequence[str], size: int
@@ -94,8 +100,8 @@ class MemoryStore:
 
         def answer(batch: Sequence[str]) -> tuple[Sequence[str], pd.DataFrame]:
             if _PACKED not in names:
-                return batch, self._table(query(batch))
-            packed = self._table(Query.parse(query(batch)).packed(_PACKED, others))
+                return batch, self.select(query(batch))
+            packed = self.select(Query.parse(query(batch)).packed(_PACKED, others))
             rows = columns.unpack(columns.categorical(packed), _PACKED, SEPARATOR)[names]
             return batch, rows[rows[_PACKED] != ""]
 
@@ -110,6 +116,11 @@ class MemoryStore:
             f"{self.address} is held in memory, so nothing can be written back to it. "
             "Load the graph with `kgsparql load` and pass --store, or save the RDF with -o."
         )
+
+
+def _text(term: object) -> str:
+    """A term as CSV results spell it."""
+    return term.value if isinstance(term, ox.NamedNode | ox.Literal) else str(term or "")
 
 
 class DiskStore(MemoryStore):
