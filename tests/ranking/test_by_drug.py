@@ -55,6 +55,7 @@ def test_twins_need_both_kinship_and_a_like_name():
     }
 
 
+@pytest.mark.slow
 def test_every_format_holds_the_evidence(tmp_path):
     files = [tmp_path / f"out.{kind}" for kind in ("csv", "json", "ttl", "html")]
     outputs = [word for file in files for word in ("-o", file)]

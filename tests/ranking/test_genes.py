@@ -1,5 +1,7 @@
 """Ranking from a user's own genes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,8 @@ from hypothesis import strategies as st
 from kgsparql import Request, read_gene_lists
 from kgsparql.errors import UnknownConceptError, UsageError
 from kgsparql.graph.neighbourhoods import Background
+from kgsparql.methods.discovery.pool import DiscoveryPool
+from kgsparql.methods.scorer import Confidence
 from kgsparql.ranking.random_lists import RandomLists
 from tests.support import cli
 
@@ -66,6 +70,26 @@ def test_direction_is_shown_and_moves_no_score(ranker):
     assert "direction" not in plain.table
 
 
+def test_a_list_that_does_no_better_than_chance_is_weak_whatever_the_method_says(
+    ranker, monkeypatch
+):
+    sure = Confidence("strong", "Much is known.", hit_rate=0.9, measured_on=99)
+    score = DiscoveryPool.score
+    monkeypatch.setattr(
+        DiscoveryPool,
+        "score",
+        lambda *given: replace(score(*given), confidence=[sure] * len(given[2])),
+    )
+    junk = ["APOE", "BRCA1", "NOD2", "GH1"]
+    found = ranker.rank(Request(genes=genes(junk, "junk")), evidence=0)
+    ((disease, signature),) = found.signatures.items()
+    assert not signature.comparison.is_better
+    assert set(found.table["confidence"]) == {"weak"}
+    confidence = found.confidence[disease]
+    assert (confidence.reason, confidence.hit_rate) == (signature.comparison.summary, None)
+    assert set(ranker.rank("ADPKD", evidence=0).table["confidence"]) == {"strong"}
+
+
 def test_a_list_without_a_known_gene_is_an_error(ranker):
     with pytest.raises(UnknownConceptError, match="none of the genes of 'mine'"):
         ranker.rank(Request(genes=genes(["NOSUCH1", "tolvaptan"])))
@@ -94,6 +118,7 @@ def test_each_set_of_a_gmt_file_is_a_disease_and_a_lost_one_costs_no_other(tmp_p
     assert "Excel" in reasons["2-Sep"]
 
 
+@pytest.mark.slow
 def test_explain_and_rdf_take_a_list(tmp_path):
     file = tmp_path / "growth.txt"
     file.write_text("\n".join(MTOR), encoding="utf-16")

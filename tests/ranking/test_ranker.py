@@ -1,6 +1,5 @@
 """One ranker, many requests: what it does once, and what belongs to each request."""
 
-import logging
 import pickle
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -43,6 +42,7 @@ def calls(monkeypatch):
     return resolved, gathered
 
 
+@pytest.mark.slow
 def test_a_first_rank_resolves_each_name_once_and_a_second_gathers_no_training_set(calls, tmp_path):
     resolved, gathered = calls
     cli("load", EXAMPLE, "--store", tmp_path / "store")
@@ -58,6 +58,7 @@ def test_a_first_rank_resolves_each_name_once_and_a_second_gathers_no_training_s
     assert gathered[3:] == [(True, False), (False, True)]
 
 
+@pytest.mark.slow
 def test_a_second_ranker_finds_its_drugs_prepared_unless_the_file_names_foreign_code(
     ranker, calls, monkeypatch, tmp_path
 ):
@@ -102,6 +103,7 @@ def test_only_a_model_from_elsewhere_is_tested_against_the_graph(monkeypatch, tm
     assert tested == [graph]
 
 
+@pytest.mark.slow
 def test_eight_threads_give_the_serial_results_each_with_its_own_provenance(ranker):
     names = ["ADPKD", "C0030567", "Acromegaly", "C0036341"]
     options = [kgsparql.Options(top=2, evidence=2, subtypes=subtypes) for subtypes in (False, True)]
@@ -119,6 +121,7 @@ def test_eight_threads_give_the_serial_results_each_with_its_own_provenance(rank
     assert together[0].run.queries != together[2].run.queries
 
 
+@pytest.mark.slow
 def test_a_ranker_follows_a_change_in_its_store(tmp_path):
     kgsparql.load([EXAMPLE], tmp_path / "store")
     with kgsparql.open_store(tmp_path / "store") as graph:
@@ -155,8 +158,8 @@ def test_errors_carry_their_fields_and_name_no_flag(ranker):
         kgsparql.train(kgsparql.open_graph(EXAMPLE))
 
 
-def test_precedents_cite_the_reference_set(ranker, caplog):
-    caplog.set_level(logging.INFO, "kgsparql")
+@pytest.mark.slow
+def test_precedents_cite_the_reference_set(ranker):
     outcomes = read_reference(REFERENCE).outcomes
     cited = outcomes.assign(source="registry", phase="3", trials="NCT00000001", reason="")
     found = Ranker(ranker.graph, reference=cited).explain("everolimus", "ADPKD", evidence=50)

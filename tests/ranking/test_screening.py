@@ -36,6 +36,13 @@ def test_a_screen_gives_the_table_of_rank(example, small_parts):
     assert whole(kgsparql.screen(*example)) == ranking.table.to_csv()
 
 
+def test_a_part_gives_each_disease_the_scores_that_it_has_alone(example, small_parts):
+    graph, diseases, model = example
+    together = pd.concat(kgsparql.screen(*example)).query("disease == @diseases[7]")
+    alone = kgsparql.rank(graph, diseases[7], model, kgsparql.Options(evidence=0)).table
+    assert together.to_csv(index=False) == alone.to_csv(index=False)
+
+
 def test_an_interrupted_screen_goes_on_where_it_stopped(example, small_parts, caplog):
     caplog.set_level(logging.INFO, "kgsparql")
     wanted = whole(kgsparql.screen(*example))

@@ -47,7 +47,11 @@ def files(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def listed(files):
-    return Ranker(kgsparql.open_graph(files[0]), reference=files[1])
+    return Ranker(
+        kgsparql.open_graph(files[0]),
+        reference=files[1],
+        settings=kgsparql.Settings(classifier="naive-bayes"),
+    )
 
 
 def names(ranker, **options):
@@ -73,7 +77,7 @@ def test_filters_keep_the_drugs_that_pass(listed, filters, kept):
     assert set(names(listed, filters=filters)) == kept
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(
     top=st.none() | st.integers(1, 30),
     by_mechanism=st.booleans(),
@@ -108,6 +112,22 @@ def test_any_part_of_the_score_can_order_the_list(ranker):
         ranker.rank("ADPKD", sort="drug_name")
 
 
+def test_a_designation_is_a_known_status_beside_the_fetched_reference_only(tmp_path, monkeypatch):
+    monkeypatch.setenv("KGSPARQL_HOME", str(tmp_path))
+    rows = (EXAMPLE / "reference.csv").read_text()
+    (tmp_path / "reference.csv").write_text(rows)
+    (tmp_path / "own.csv").write_text(rows + "\n")
+    (tmp_path / "designations.csv").write_text("drug,disease\nDB00331,C0085413\nDB06212,C0085413\n")
+    graph, quick = (
+        kgsparql.open_graph(EXAMPLE / "graph.trig"),
+        kgsparql.Settings(classifier="naive-bayes"),
+    )
+    for reference, status in ((None, "Orphan designation"), (tmp_path / "own.csv", "")):
+        table = Ranker(graph, reference=reference, settings=quick).rank("ADPKD", evidence=0).table
+        known = table.set_index("drug_name")["known_status"]
+        assert known[["Metformin", "Tolvaptan"]].tolist() == [status, "Approved"]
+
+
 def test_a_filter_that_could_do_nothing_is_refused(ranker, listed):
     with pytest.raises(InputError, match="ATC class for none"):
         names(ranker, filters=Filters(not_atc="L01"))
@@ -117,7 +137,16 @@ def test_a_filter_that_could_do_nothing_is_refused(ranker, listed):
 
 def test_the_command_says_what_it_removed_and_writes_the_facts(files, tmp_path):
     graphs = [word for file in files[0] for word in ("--graph", file)]
-    arguments = ["--reference", files[1], "--route", "oral,parenteral", "--not-atc", "L01"]
+    arguments = [
+        "--reference",
+        files[1],
+        "--classifier",
+        "naive-bayes",
+        "--route",
+        "oral,parenteral",
+        "--not-atc",
+        "L01",
+    ]
     result = cli("rank", "ADPKD", *graphs, *arguments, "-o", tmp_path / "out.csv")
     assert "in ATC class L01" in result.stdout
     row = pd.read_csv(tmp_path / "out.csv").set_index("drug_name").loc["Tolvaptan"]

@@ -61,12 +61,12 @@ def default_candidates(graph: KnowledgeGraph, known: Known, *, investigational: 
     """The reference set's drugs and the graph's approved ones.
 
     Where the graph has a drug list, a drug that neither it nor the reference set calls approved is
-    investigational, however many trials it has had.
+    left out if it is listed as investigational, or is known only from trials without an outcome.
     """
     resolution = named.only_fitting(graph, known.located.resolutions["drug"], "drug")
     approved = drug_facts.listed_drugs(graph)
     listed = drug_facts.listed_drugs(graph, investigational=True)
-    unapproved = {*listed, *resolution.found.values()} - approved if approved else listed
+    unapproved = (listed | known.only_in_trials) - approved if approved else listed
     barred = set() if investigational else unapproved - known.approved_drugs
     mentions = [m for m in known.located.mentions["drug"] if resolution.found.get(m) not in barred]
     others = listed - barred - set(resolution.found.values())

@@ -53,6 +53,7 @@ class Known:
         iris = located.iris(model.outcomes)
         rows = model.outcomes.assign(**iris)
         self.approved_drugs = frozenset(rows["drug"][rows["status"] == APPROVED])
+        self.only_in_trials = set(rows["drug"]) - set(rows["drug"][rows["status"] != "Trial"])
         self._rows = weightiest(rows[iris.ne("").all(axis=1)])
         self._statuses = Statuses()
         for drug, disease in designated:
