@@ -27,6 +27,7 @@ _PREDICATES = (
     *("interactiontypes", "interaction", "actiontype", "action", "actions", "associationtype"),
     *("type", "label", "edge", "kind"),
 )
+_GENE_ENDS = ["target", "gene", "protein"]
 _GEPHI_TYPES = {"directed", "undirected", "mixed", "mutual"}
 _ASIDES = re.compile(r"|id|key|(data)?sources?|ref.*|.*(pmid|pubmed|url|date|note|comment|by).*")
 _IMPLIED = {
@@ -76,12 +77,12 @@ def _ends(columns: Columns) -> dict[str, Columns]:
     if kinds and "target" in ends:
         kinds["target"] = ends["target"]
     if len(kinds) > 2:  # a drug's target, gene and protein are one end
-        names = [name for name in ("target", "gene", "protein") if name in kinds]
+        names = [name for name in _GENE_ENDS if name in kinds]
         for name in names[1:]:
             kinds[names[0]] |= kinds.pop(name)
     is_plain = any(not c.prefix and c.part in ("id", "name") for c in loose.values())
     for at, found in loose.items():
-        fitting = ["gene", "protein", "target"] if found.likely == "gene" else [found.likely]
+        fitting = _GENE_ENDS if found.likely == "gene" else [found.likely]
         if name := next((name for name in fitting if name in kinds), ""):
             kinds[name][at] = found
         elif found.likely and not is_plain and len(kinds) < 2:
