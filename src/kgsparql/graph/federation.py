@@ -57,12 +57,16 @@ class Federation:
 
     def spell(self, member: Member, concepts: Iterable[str]) -> set[str]:
         """Every IRI under which the member may hold one of the concepts."""
+        return spellings.spell(concepts, self.stems(member))
+
+    def stems(self, member: Member) -> frozenset[str] | None:
+        """The stems of all the member's IRIs, or None where they are unknown."""
         version, known = member.version, self._stems.get(member)
         if known is None or known[0] != version:
             # It changes no answer, and so is on no request's record.
             with provenance.recording(apart=True):
                 known = self._stems[member] = version, spellings.held_stems(member)
-        return spellings.spell(concepts, known[1])
+        return known[1]
 
     def each(self, ask: Callable[[Member], T]) -> list[T]:
         """Ask the hosts at the same time, and the members of one host in turn."""

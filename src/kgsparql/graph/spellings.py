@@ -11,6 +11,9 @@ from kgsparql.graph.member import Member
 MOST_SCANNED_TRIPLES = 10_000_000
 MOST_STEMS = 2000
 
+# All OBO ontologies share one folder, so their stems take in the prefix as well.
+_CODE = re.compile(r"^(.*/obo/[A-Za-z]+_)[^/#]*$|[^/#]+$")
+
 
 @lru_cache(maxsize=400_000)
 def canonical(iri: str) -> str:
@@ -20,8 +23,8 @@ def canonical(iri: str) -> str:
 
 
 def stem(iri: str) -> str:
-    """An IRI less its last segment, as the query ``stems`` cuts it."""
-    return iri[: max(iri.rfind("/"), iri.rfind("#")) + 1]
+    """An IRI less its code, as the query ``stems`` cuts it."""
+    return _CODE.sub(r"\1", iri, count=1)
 
 
 def held_stems(member: Member) -> frozenset[str] | None:
@@ -30,8 +33,10 @@ def held_stems(member: Member) -> frozenset[str] | None:
         return frozenset(map(stem, member.part.namespaces))
     if not _can_scan(member):
         return None
-    rows = member.select("stems", most=MOST_STEMS)
-    return frozenset(rows["stem"]) if len(rows) < MOST_STEMS else None
+    stems = frozenset(member.select("stems", most=MOST_STEMS)["stem"])
+    # A server that cuts IRIs in its own way must not make its concepts look absent.
+    is_sound = stems.issuperset(map(stem, member.select("triple-sample")["subject"]))
+    return stems if is_sound and len(stems) < MOST_STEMS else None
 
 
 def held_codes(member: Member, prop: str, texts: Iterable[str]) -> set[str]:
@@ -56,7 +61,11 @@ def _spell(iri: str, stems: frozenset[str] | None) -> tuple[str, ...]:
     spellings = identifier.iris if identifier else []
     if iri not in spellings:
         spellings = [iri]
-    return tuple(s for s in spellings if stems is None or stem(s) in stems)
+    return tuple(s for s in spellings if stems is None or {stem(s), _folder(s)} & stems)
+
+
+def _folder(iri: str) -> str:
+    return iri[: max(iri.rfind("/"), iri.rfind("#")) + 1]
 
 
 def _can_scan(member: Member) -> bool:
