@@ -39,6 +39,8 @@ TABLES = {
         (" IMATINIB MESYLATE", "DB1"),
         ("hydrocortisone sodium succinate", "DB2"),
         ("DB3", "DB2"),
+        ("imatinib S-malate", "DB1"),
+        ("imatinib triphosphate", ""),
         ("burosumab-twza", "DB8"),
         *[("CHEMBL1", "DB1"), ("CHEMBL2", "DB2"), ("CHEMBL3", "DB2")],
         # repoDB's drugs keep their identifiers.

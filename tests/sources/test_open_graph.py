@@ -76,6 +76,7 @@ def check_drugs(graph):
     names = set(graph.names(approved).values())
     assert len(approved) >= 2000
     assert names >= {"Pirfenidone", "Tetrabenazine", "Selumetinib", "Baricitinib", "Edaravone"}
+    assert names.isdisjoint({"MK-2206", "Vistusertib"})  # which one source puts in phase 4
     assert not [name for name in names if name[0].islower() or name.startswith("DRUGBANK")]
     pirfenidone, rofecoxib = drug_facts(graph, map(expand, ["DB04951", "DB00533"])).itertuples()
     assert pirfenidone[1:] == ("approved", "2011", ("oral",), ("L04AX05",), ())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -21,7 +22,9 @@ def read_test_set(source: tables.Source, design: Design) -> tables.Reference:
     pairs = tables.read_pairs(source)
     given = source if "status" in pairs else pairs.assign(status="Trial")
     test = tables.read_reference(given, stops=design.stops)
-    return replace(test, name=describe(source)).select(("Approved", "Terminated", "Trial"))
+    return replace(test, name=Path(describe(source)).name).select(
+        ("Approved", "Terminated", "Trial")
+    )
 
 
 def related(graph: KnowledgeGraph, tested: set[str], others: set[str]) -> set[str]:

@@ -19,7 +19,11 @@ FILES = (
 """The catalogue's files that the index is made from."""
 
 _SALTS = read_toml("rules")["salts"]
-_COUNTER_ION = re.compile(rf"(?:mono|di|tri|tetra|hemi|sesqui|bi)?(?:{'|'.join(_SALTS['ions'])})")
+# A mono-, di- or triphosphate is a nucleotide, not a salt.
+_COUNTER_ION = re.compile(
+    rf"(?:(?:mono|di|tri|tetra|hemi|sesqui|bi)(?!phosphate))?(?:{'|'.join(_SALTS['ions'])})"
+)
+_STEREO = re.compile(r" [dls] (?=\w+ate\b)")  # as in "cabozantinib S-malate"
 # The FDA tells biologics apart by four letters without meaning: "burosumab-twza".
 _FDA_SUFFIX = re.compile(r"(?<=\w{5})-(?!alfa|beta|zeta)[a-z]{4}$")
 
@@ -30,7 +34,7 @@ def _key(name: str) -> str:
 
 def _stems(key: str) -> Iterator[str]:
     """The name with less and less of its salt: "imatinib mesylate" gives "imatinib"."""
-    words = key.split()
+    words = _STEREO.sub(" ", key).split()
     while len(words) > 1 and _COUNTER_ION.fullmatch(words[-1]):
         words.pop()
         # In sodium chloride or zinc acetate, the salt is the drug.
