@@ -62,6 +62,17 @@ def test_the_drug_or_both_ends_may_be_given(server):
     assert scores(pair) == ranked(server, "drug", disease=ADPKD, candidates="tolvaptan")
 
 
+def test_a_query_for_small_molecules_leaves_biologics_out_and_says_so(server):
+    disease = {"ids": ["UMLS:C0003873"]}
+    every = dict(scores(ask(server, query(disease=disease), top=15)))
+    response = ask(server, query({"categories": ["biolink:SmallMolecule"]}, disease), top=15)
+    small = dict(scores(response))
+    methotrexate, adalimumab = "DRUGBANK:DB00563", "DRUGBANK:DB00051"
+    assert small[methotrexate] == every[methotrexate]
+    assert adalimumab in every.keys() - small.keys()
+    assert "biologics" in response["logs"][0]["message"]
+
+
 def test_an_unknown_identifier_is_logged_and_the_others_are_answered(server):
     response = ask(server, query(disease={"ids": ["MONDO:9999999", ADPKD]}), top=1)
     assert [disease for disease, _ in scores(response, "on")] == [ADPKD]

@@ -4,12 +4,12 @@ import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from kgsparql import progress
-from kgsparql.errors import EndpointError, KgsparqlError, StoreError
+from kgsparql.errors import EndpointError, InputError, KgsparqlError, StoreError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.provenance import GraphChangedError
 from kgsparql.methods.model import Model
@@ -163,6 +163,12 @@ class Service:
 
             gc.collect()  # The old ranker should go before the new one is made.
 
+    def _warm_up(self, ranker: ServedRanker) -> None:
+        """The first suggestion and the first ranking build indexes, which no user should await."""
+        for found in complete(self.graph, "a", kind="disease", limit=1):
+            with suppress(InputError):
+                ranker.rank(found.iri, top=3)
+
     def _prepare(self) -> bool:
         """Make the ranker. If that fails, tell whether the cause may pass by itself."""
         inputs, ranker, failure = self._current_inputs(), None, None
@@ -174,7 +180,7 @@ class Service:
                 made.prepare(made.defaults)
                 if self.graph.stores:
                     self._report("Indexing the names of diseases and drugs")
-                    complete(self.graph, "a")
+                    self._warm_up(made)
                 ranker = made
         except Exception as error:
             failure = error

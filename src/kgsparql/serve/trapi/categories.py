@@ -25,6 +25,7 @@ ABOVE_DRUG = _biolink(
 ABOVE_SMALL_MOLECULE = _biolink("SmallMolecule MolecularEntity")
 ABOVE_DISEASE = _biolink("Disease DiseaseOrPhenotypicFeature BiologicalEntity NamedThing")
 
+_BIOLOGICS = frozenset(("Amino Acid, Peptide, or Protein", "Enzyme", "Immunologic Factor"))
 _BY_PREFIX = {
     **dict.fromkeys(("NCBIGene", "HGNC", "ENSEMBL"), "Gene"),
     "UniProtKB": "Protein",
@@ -44,6 +45,11 @@ _BY_GROUP = {
 def of_drug(concept: Concept) -> list[str]:
     """A drug is a small molecule too if the graph types it as an organic chemical."""
     return [DRUG, SMALL_MOLECULE] if "Organic Chemical" in concept.types else [DRUG]
+
+
+def is_biologic(concept: Concept) -> bool:
+    """Whether the graph's types rule out a small molecule."""
+    return not _BIOLOGICS.isdisjoint(concept.types)
 
 
 def of_intermediate(concept: Concept) -> list[str]:

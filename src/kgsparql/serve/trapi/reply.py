@@ -56,6 +56,13 @@ class Reply:
         self._graphs: dict[str, Json] = {}
         self._results: list[Json] = []
         self._logs: list[Json] = []
+        wanted = treats.drug.categories or categories.ABOVE_DRUG
+        self._only_small = not treats.drug.ids and categories.ABOVE_DRUG.isdisjoint(wanted)
+        if self._only_small:
+            self.warn(
+                "Drugs that the graph types as biologics were left out. A result that lacks the "
+                "category biolink:SmallMolecule may still be a biologic, since the graph doesn't say."
+            )
 
     def warn(self, message: str) -> None:
         """Say something that the client should know."""
@@ -63,17 +70,17 @@ class Reply:
 
     def add(self, ranking: Ranking, drug: str, disease: str) -> None:
         """Add a ranking's rows. ``drug`` and ``disease`` are the identifiers asked, or empty."""
-        wanted = set(self._treats.drug.categories or categories.ABOVE_DRUG)
         for row in records(ranking.table):
             if row["score"] is None:
                 if drug and disease:
                     self.warn(f"{drug} has no score for {disease}: {row['note']}.")
                 continue
             ends = ranking.iris[row["drug"]], ranking.iris[row["disease"]]
-            kinds = categories.of_drug(wording.concept(ranking, ends[0]))
-            if drug or wanted & categories.ABOVE_DRUG or categories.SMALL_MOLECULE in kinds:
-                asked = {ends[0]: drug, ends[1]: disease}
-                self._add_row(_Describer(ranking, asked, self._nodes, self._edges), row, *ends)
+            concept = wording.concept(ranking, ends[0])
+            if self._only_small and categories.is_biologic(concept):
+                continue
+            asked = {ends[0]: drug, ends[1]: disease}
+            self._add_row(_Describer(ranking, asked, self._nodes, self._edges), row, *ends)
         for confidence in ranking.confidence.values() if disease else ():
             level = "WARNING" if confidence.level == "weak" else "INFO"
             said = f"Confidence for {disease} is {confidence.level}. {confidence.reason}"
