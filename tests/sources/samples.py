@@ -200,6 +200,7 @@ SAMPLES = {
     "gephi": "Source,Target,Type,Id,Label,Weight\nDB00001,MONDO:1,Directed,0,treats,1\n",
     "two-columns": "source,target\nDB00001,HGNC:1\n",
     "kinds": "Gene symbol,Entrez ID,Drug,DrugBank ID,Action\nA,1.0,colchicine,DB00001,inhibitor\n",
+    "drkg-spaces": "Disease::A virus\tlab::host::Disease:Gene\tGene::1\n",
     "pandas": "0,1,2\nDB00001,activates,NCBIGene:1\n",
     "igraph": (
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'

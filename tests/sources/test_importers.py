@@ -135,6 +135,7 @@ EXPECTED = {
     "two-columns": ["DRUGBANK:DB00001 related_to HGNC:1"],
     "kinds": ["DRUGBANK:DB00001 inhibits NCBIGene:1", "NCBIGene:1 label A"],
     "pandas": ["DRUGBANK:DB00001 activates NCBIGene:1"],
+    "drkg-spaces": ["local:Disease::A virus host NCBIGene:1"],
     "igraph": ["DRUGBANK:DB00001 related_to HGNC:1"],
     "no-header": ["DRUGBANK:DB00001 activates NCBIGene:1"],
     "no-header-names": ["local:colchicine targets local:tubb"],

@@ -14,7 +14,8 @@ from kgsparql.sources.rows import Remark, Said
 from kgsparql.tables import is_date
 from kgsparql.tables.headings import MISSING
 
-_CURIE = re.compile(r"[A-Za-z][\w.-]*::?[^\s|;,]+")
+# Hetionet and DRKG put a kind before two colons, and either side may hold spaces.
+_CURIE = re.compile(r"[A-Za-z][\w.-]*:[^\s|;,]+|[A-Za-z][\w ]*::[^|;,]+")
 _NUMBER = re.compile(r"[0-9]+(?:\.0+)?|[0-9]{1,3}(?:,[0-9]{3})+|[0-9](?:\.[0-9]+)?[eE]\+[0-9]{1,2}")
 # RTX-KG2c puts ǂ between values, and Affymetrix three slashes.
 _BARS = re.compile(r"[|ǂ]| /// ")
