@@ -101,6 +101,8 @@ def key_of(heading: str) -> str:
 @lru_cache(4096)
 def column(heading: str) -> Column | None:
     """What a column says about a concept, if every word of its heading is a known one."""
+    if re.search(r":\d", heading):  # Gene::1 is a gene, and not the heading gene1
+        return None
     key = key_of(heading)
     words = re.findall(_WORD, key) if len(key) < 60 else []
     if not words or "".join(words) not in (key, key.removesuffix("s")) or words[0] in _ORDINALS:
