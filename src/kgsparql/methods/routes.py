@@ -1,7 +1,7 @@
 """Features as sums with a term for each piece of evidence, so that any piece can be left out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Protocol, Self
 
@@ -39,19 +39,29 @@ class Route:
     """A sum with a term for each piece of evidence, which is an entry of ``pieces``.
 
     The term is the entry, times the disease's weight for its row, times the drug's weight for its
-    column. So leaving a piece out takes one term from each route of its kind.
+    column. So leaving a piece out takes one term from each route of its kind. ``base`` is added to
+    each column before the drugs' weights apply.
     """
 
     kind: Kind
     diseases: Matrix | Floats
     pieces: Matrix
     drugs: Matrix
+    base: Floats | None = None
+    _reached: list[Matrix | Floats] = field(default_factory=list)
+
+    def toward(self, drugs: Matrix) -> Self:
+        """The same route to other drugs. The work on the diseases' side is shared."""
+        return replace(self, drugs=drugs)
 
     def _reach(self) -> Matrix | Floats:
-        # Most drugs have some precedent, and few concepts are next to any one disease.
-        reach = self.diseases @ self.pieces
-        is_full = self.kind >= Kind.PRECEDENT or isinstance(reach, np.ndarray)
-        return dense(reach) if is_full else ordered(reach)
+        if not self._reached:
+            # Most drugs have some precedent, and few concepts are next to any one disease.
+            reach = self.diseases @ self.pieces
+            is_full = self.kind >= Kind.PRECEDENT or isinstance(reach, np.ndarray)
+            reach = dense(reach) if is_full else ordered(reach)
+            self._reached.append(reach if self.base is None else reach + self.base)
+        return self._reached[0]
 
     def sums(self) -> Floats:
         """A row per disease and a column per drug."""

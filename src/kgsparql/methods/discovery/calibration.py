@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from kgsparql.methods.discovery.sides import Diseases, shares
-from kgsparql.methods.matrices import Floats, Indices, dense, widened
+from kgsparql.methods.matrices import Floats, Indices
 from kgsparql.methods.scorer import Level, State
 
 LEVELS: tuple[Level, ...] = ("weak", "moderate", "strong")
 # With fewer diseases than this, nothing can be said about any level.
 FEWEST_DISEASES = 15
 # The least hit rate that is expected of a moderate list, and of a strong one.
-_LEAST_HIT_RATES = (0.25, 0.4)
+_LEAST_HIT_RATES = (0.15, 0.3)
 _QUANTILES, _FEWEST_TYPICAL = (0.4, 0.7), 50
 _MOST_AMONG = 50
 # Above these log odds the chance rises at a slope of its own, or high scores would be too high.
@@ -29,7 +28,8 @@ class HeldOut(NamedTuple):
     """A row for each trial of a member on a disease that it left out.
 
     ``is_bare`` marks those without their relatives' pairs, and ``is_rare`` the inherited diseases
-    with few pairs. ``log_odds`` and ``tried`` have a column per drug of the reference set.
+    with few pairs. ``log_odds`` and ``tried`` have a column per drug of the reference set,
+    and ``likeliest`` has the log odds of those with the most evidence.
     """
 
     disease: Indices
@@ -38,7 +38,7 @@ class HeldOut(NamedTuple):
     log_odds: Floats
     tried: NDArray[np.bool_]
     traits: Floats
-    signals: Floats
+    likeliest: Floats
 
 
 def among(drugs: int) -> int:
@@ -46,28 +46,11 @@ def among(drugs: int) -> int:
     return int(np.clip(drugs // 10, 1, _MOST_AMONG))
 
 
-def signals(diseases: Diseases) -> Floats:
-    """What foretells a good list, with a row per disease. None depends on the drugs asked for."""
-    pairs = diseases.cases.precedents["tried"]
-    votes = dense(diseases.nearby @ pairs)
-    best = -np.partition(-votes, among(votes.shape[1]) - 1, axis=1)[:, : among(votes.shape[1])]
-    strength = np.log(best.sum(axis=1) + 0.01)
-    focus = best.sum(axis=1) / (votes.sum(axis=1) + 0.01)
-
-    def direction(*views: str) -> Floats:
-        found = sum(dense(shares(diseases.likeness[view], 2, 0.27) @ pairs) for view in views)
-        return np.asarray(found / np.sqrt((found**2).sum(axis=1, keepdims=True) + 1e-4))
-
-    # One stray ancestor points to drugs that the disease's name, genes and symptoms don't.
-    kin, *others = (
-        direction(*views)
-        for views in (["lineage"], ["name"], ["genes", "processes"], ["phenotypes", "sign_of"])
-    )
-    agreement = [(kin * other).sum(axis=1) for other in others]
-    peak = np.log(votes.max(axis=1) + 0.001)
-    is_target = 1.0 * (diseases.cases.similar_drugs.holders[-1] > 0)
-    druggable = np.sqrt(widened(diseases.causal, len(is_target)).power(2) @ is_target)
-    return np.array([*diseases.traits, strength, focus, peak, *agreement, druggable]).T
+def _signals(chances: Floats, traits: Floats) -> Floats:
+    """What foretells a good list: how high its best chances are, and how far they stand out."""
+    best = np.sort(chances, axis=1)[:, ::-1]
+    sums = [best[:, span].sum(axis=1) for span in (slice(1), slice(3), slice(10), slice(10, 50))]
+    return np.column_stack([np.log(np.array(sums).T + 1e-4), traits])
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +75,16 @@ class Calibration:
         from sklearn.linear_model import Ridge
 
         held = HeldOut._make(map(np.concatenate, zip(*parts, strict=True)))
-        hits = hit_rates(held.log_odds, held.tried)
-        ridge = Ridge(alpha=2).fit(held.signals, hits)
-        expected = ridge.predict(held.signals)
+        chance, bend = _fit_chance(held, random)
+        signals = _signals(
+            _chances(chance, bend, held.likeliest, held.traits.T[..., None]), held.traits
+        )
+        best = among(held.tried.shape[1])
+        hits = hit_rates(held.log_odds, held.tried, best)
+        # A reader starts at the top, so hits there count as much again.
+        quality = (hits + hit_rates(held.log_odds, held.tried, max(1, best // 5))) / 2
+        ridge = Ridge(alpha=2).fit(signals, quality)
+        expected = ridge.predict(signals)
         # The levels must tell apart the diseases that users bring: rare ones, with no treated kin.
         typical = held.is_bare & held.is_rare
         typical = typical if typical.sum() >= _FEWEST_TYPICAL else held.is_bare
@@ -104,7 +94,8 @@ class Calibration:
         level = np.searchsorted(cuts, expected, side="right")
         trials = np.bincount(level, minlength=len(LEVELS))
         return cls(
-            *_fit_chance(held, random),
+            chance=chance,
+            bend=bend,
             forecast=np.append(ridge.coef_, ridge.intercept_),
             cuts=cuts,
             hit_rates=np.bincount(level, hits, len(LEVELS)) / trials.clip(min=1),
@@ -115,14 +106,11 @@ class Calibration:
 
     def chances(self, log_odds: Floats, traits: Floats) -> Floats:
         """For some pairs, with a column of its disease's traits for each."""
-        slope, *weights, bias = self.chance
-        shift = sum(weight * trait for weight, trait in zip(weights, traits, strict=True))
-        below, above = _sides(slope * log_odds + shift + bias)
-        return np.asarray(expit(self.bend[0] * below + self.bend[1] * above + self.bend[2]))
+        return _chances(self.chance, self.bend, log_odds, traits)
 
-    def levels(self, diseases: Diseases) -> Indices:
-        """Each disease's place in ``LEVELS``."""
-        expected = signals(diseases) @ self.forecast[:-1] + self.forecast[-1]
+    def levels(self, likeliest: Floats, traits: Floats) -> Indices:
+        """Each disease's place in ``LEVELS``, from a row of its likeliest drugs' chances."""
+        expected = _signals(likeliest, traits.T) @ self.forecast[:-1] + self.forecast[-1]
         return np.searchsorted(self.cuts, expected.round(9), side="right")
 
     def state(self) -> State:
@@ -141,9 +129,15 @@ class Calibration:
         return found
 
 
-def hit_rates(scores: Floats, tried: NDArray[np.bool_]) -> Floats:
+def _chances(chance: Floats, bend: Floats, log_odds: Floats, traits: Floats) -> Floats:
+    slope, *weights, bias = chance
+    shift = sum(weight * trait for weight, trait in zip(weights, traits, strict=True))
+    below, above = _sides(slope * log_odds + shift + bias)
+    return np.asarray(expit(bend[0] * below + bend[1] * above + bend[2]))
+
+
+def hit_rates(scores: Floats, tried: NDArray[np.bool_], best: int) -> Floats:
     """The share of each disease's tried drugs that are among its best, as far as they would fit."""
-    best = among(scores.shape[1])
     cut = -np.partition(-scores, best, axis=1)[:, best, None] if scores.shape[1] > best else np.inf
     return np.asarray(((scores > cut) & tried).sum(axis=1) / tried.sum(axis=1).clip(max=best))
 

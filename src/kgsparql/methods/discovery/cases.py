@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from kgsparql.methods.discovery.descriptions import DiseaseDescription
 from kgsparql.methods.discovery.network import Network
@@ -18,7 +17,6 @@ from kgsparql.methods.matrices import (
     Matrix,
     indicator_from_state,
     indicator_state,
-    ordered,
     row_sums,
     scaled,
     weights_from_state,
@@ -44,6 +42,8 @@ TRIED = 0.7
 _FEW_PAIRS = 5
 _COMMON_WORD = 0.02
 _STATUSES = ("tried", "approved", "terminated")
+
+Totals = dict[str, tuple[Matrix, Floats]]
 
 
 def disease_views(described: DiseaseDescription, network: Network) -> list[Matrix]:
@@ -108,14 +108,11 @@ class Cases:
             "neglected": scaled(self.tried, rows=1.0 * (self.sizes <= _FEW_PAIRS)),
         }
 
-    def totals(self, fold: int | None) -> dict[str, Matrix]:
-        """Each history without a fold's pairs, below a first row that adds them up."""
+    def totals(self, fold: int | None) -> Totals:
+        """Each history without a fold's pairs, and its sum for each drug."""
         kept = 1.0 * (self.folds != fold)
         shown = {name: scaled(pairs, rows=kept) for name, pairs in self.histories.items()}
-        return {
-            name: ordered(sparse.vstack([Matrix(pairs.sum(axis=0)[None]), pairs]))
-            for name, pairs in shown.items()
-        }
+        return {name: (pairs, pairs.sum(axis=0)) for name, pairs in shown.items()}
 
     @cached_property
     def _word_counts(self) -> Counter[str]:

@@ -53,10 +53,9 @@ class Cautions:
         approvals = self._approvals(side)
         inhibited, activated = (widened(m, width) for m in self._typical_actions(approvals))
         approved = (approvals @ self.own.T).sign()
+        agreement = (inhibited - activated) @ (self.drugs.inhibits - self.drugs.activates).T
         # A label lists the disease that a drug treats among its side effects, too.
-        alike = (
-            approved + inhibited @ self.drugs.inhibits.T + activated @ self.drugs.activates.T
-        ).sign()
+        alike = (approved + (agreement > 0)).sign()
         kin = self._relatives(reading, diseases)
         warn(kin, self.drugs.contraindications, None, "the graph lists {} as a contraindication")
         warn(kin, self.drugs.side_effects, alike, "the graph lists {} as a side effect")

@@ -4,7 +4,7 @@ from kgsparql.methods.discovery.calibration import FEWEST_DISEASES, LEVELS, Cali
 from kgsparql.methods.discovery.descriptions import DiseaseDescription
 from kgsparql.methods.discovery.features import CLOSE
 from kgsparql.methods.discovery.sides import Diseases
-from kgsparql.methods.matrices import row_sums
+from kgsparql.methods.matrices import Floats, row_sums
 from kgsparql.methods.scorer import Confidence, Level
 
 # Each kind of evidence, and what supplies it.
@@ -15,17 +15,21 @@ _EVIDENCE = {
     "symptoms": "its symptoms",
     "a network of genes": "interactions between genes",
 }
-_AGREEMENT: dict[Level, str] = {
-    "strong": "largely point to the same drugs",
-    "moderate": "agree only in part on which drugs to try",
-    "weak": "point to many different drugs",
+_RECORD: dict[Level, str] = {
+    "strong": "Lists like this one did best in tests.",
+    "moderate": "Lists like this one had mixed results in tests.",
+    "weak": "Lists like this one did worst in tests.",
 }
 
 
 def confidences(
-    calibration: Calibration, diseases: Diseases, described: DiseaseDescription, has_network: bool
+    calibration: Calibration,
+    likeliest: Floats,
+    diseases: Diseases,
+    described: DiseaseDescription,
+    has_network: bool,
 ) -> list[Confidence]:
-    """One for each disease."""
+    """One for each disease. ``likeliest`` has the chances of the reference set's best drugs."""
     known = diseases.cases.known
     has = zip(
         diseases.closest >= CLOSE,
@@ -36,7 +40,7 @@ def confidences(
         strict=True,
     )
     is_measured = len(known.diseases) >= FEWEST_DISEASES
-    places = calibration.levels(diseases) * (diseases.closest > 0)
+    places = calibration.levels(likeliest, diseases.traits) * (diseases.closest > 0)
     found = []
     for place, kinds, name in zip(places, has, row_sums(described.name), strict=True):
         is_close, is_placed, has_genes, has_symptoms, _ = kinds
@@ -62,10 +66,10 @@ def _reason(level: Level, is_close: bool, is_list: bool, is_measured: bool) -> s
     if not is_measured:
         return f"The reference set has under {FEWEST_DISEASES} diseases, too few to test a list on."
     if is_list:
-        return "Only genes are known, so the list rests on drugs' targets and on diseases' genes."
+        return f"Only genes are known. {_RECORD[level]}"
     if is_close:
-        return f"Similar diseases have known drugs, and they {_AGREEMENT[level]}."
-    return f"No disease with known drugs is much like this one. The nearest {_AGREEMENT[level]}."
+        return f"Similar diseases have known drugs. {_RECORD[level]}"
+    return f"No disease with known drugs is much like this one. {_RECORD[level]}"
 
 
 def _advice(missing: tuple[str, ...], is_list: bool) -> str:

@@ -16,6 +16,8 @@ from kgsparql.methods.matrices import Floats, Matrix, capped, indicator, ordered
 ANCESTOR_LEVELS = 8
 # Sets the column of a piece of a name apart from that of a concept, since no IRI holds a quote.
 FRAGMENT = '"'
+# The weight of a target through which a drug acts. Binding to it makes up the rest to 1.
+MECHANISM = 0.7
 _PER_LEVEL = 0.75
 
 
@@ -158,7 +160,7 @@ def read_drugs(
         classes=scaled(selves @ reading.edges(is_class & reading.usable), columns=is_no_drug),
         inhibits=over(Role.INHIBITS),
         activates=over(Role.ACTIVATES),
-        targets=ordered(0.7 * mechanisms + 0.3 * bound),
+        targets=ordered(MECHANISM * mechanisms + (1 - MECHANISM) * bound),
         mechanisms=mechanisms,
         side_effects=side_effects,
         contraindications=contraindications,

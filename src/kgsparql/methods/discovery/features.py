@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from kgsparql.methods.discovery.cases import Totals
 from kgsparql.methods.discovery.sides import NEAREST_POWER, Diseases, Drugs, shares
-from kgsparql.methods.matrices import Floats, Matrix, dense
+from kgsparql.methods.matrices import Floats, Indices, dense
 from kgsparql.methods.routes import Kind, Route, Sums
 
 # The sum at which each mechanism starts to count, and its weight in the plain `mechanism`.
@@ -27,6 +28,7 @@ _HALF_PRECEDENT, _HALF_MECHANISM = 0.03, 0.1
 CLOSE, _MANY, _NEAR, _NEAR_GENE = 0.2, 0.01, 0.3, 0.02
 # A drug with no pair at all is rare in training, so it counts as one with a single pair.
 _LEAST_RECORD = {"record tried": 1.0, "record weighted": 0.3}
+_LIKELIEST = 80
 _AGAINST = "similar by opposite"
 _BASES = np.array(
     [
@@ -50,28 +52,34 @@ _RULE_OF_THUMB = {
 }
 
 
-def routes(drugs: Drugs, diseases: Diseases, totals: Mapping[str, Matrix]) -> dict[str, Route]:
-    """Every route, by name. ``totals`` are those of the cases."""
-    return (
-        _precedents(drugs, diseases)
-        | _mechanisms(drugs, diseases)
-        | _records(drugs, diseases, totals)
-    )
+def routes(
+    drugs: Drugs, diseases: Diseases, totals: Totals, earlier: Mapping[str, Route] | None = None
+) -> dict[str, Route]:
+    """Every route, by name. Those made ``earlier`` for these diseases and other drugs save work."""
+    weights = {f"similar by {view}": similar for view, similar in drugs.similar.items()}
+    weights["record of similar"] = drugs.similar["both"]
+    found = earlier or _precedents(drugs, diseases, totals)
+    return {
+        name: route.toward(weights.get(name, drugs.own))
+        for name, route in found.items()
+        if route.kind is not Kind.PATH
+    } | _mechanisms(drugs, diseases)
 
 
-def _precedents(drugs: Drugs, diseases: Diseases) -> dict[str, Route]:
-    pairs, nearby = diseases.cases.precedents, diseases.nearby
-    found = {
-        "nearby": (nearby, pairs["tried"], drugs.own),
-        "broad": (diseases.broad, pairs["tried"], drugs.own),
-        "closest": (diseases.nearest, diseases.cases.tried, drugs.own),
-        "approved nearby": (nearby, pairs["approved"], drugs.own),
+def _precedents(drugs: Drugs, diseases: Diseases, totals: Totals) -> dict[str, Route]:
+    pairs = diseases.cases.precedents
+    ways = {
+        "nearby": (diseases.nearby, pairs["tried"]),
+        "broad": (diseases.broad, pairs["tried"]),
+        "closest": (diseases.nearest, diseases.cases.tried),
+        "approved nearby": (diseases.nearby, pairs["approved"]),
     }
     for view, likeness in diseases.likeness.items():
-        found[f"by {view}"] = shares(likeness, 2, 0.27), pairs["tried"], drugs.own
-    for view, similar in drugs.similar.items():
-        found[f"similar by {view}"] = nearby, pairs["tried"], similar
-    return {name: Route(Kind.PRECEDENT, *parts) for name, parts in found.items()}
+        ways[f"by {view}"] = shares(likeness, 2, 0.27), pairs["tried"]
+    found = {name: Route(Kind.PRECEDENT, *way, drugs.own) for name, way in ways.items()}
+    found |= {f"similar by {view}": found["nearby"] for view in drugs.similar}
+    found |= {f"record {name}": diseases.record(total, drugs.own) for name, total in totals.items()}
+    return found | {"record of similar": found["record weighted"]}
 
 
 def _mechanisms(drugs: Drugs, diseases: Diseases) -> dict[str, Route]:
@@ -97,11 +105,12 @@ def plain_paths(found: Mapping[str, Route]) -> Route:
     return Route(Kind.PATH, reach, by_target.pieces, by_target.drugs + by_class.drugs)
 
 
-def _records(drugs: Drugs, diseases: Diseases, totals: Mapping[str, Matrix]) -> dict[str, Route]:
-    weights = diseases.records()
-    found = {f"record {name}": (pairs, drugs.own) for name, pairs in totals.items()}
-    found["record of similar"] = totals["weighted"], drugs.similar["both"]
-    return {name: Route(Kind.HISTORY, weights, *parts) for name, parts in found.items()}
+def likeliest(found: Mapping[str, Route]) -> Indices:
+    """For each disease, the places in the grid of the drugs with the most evidence, unweighed."""
+    weight = found["nearby"].sums() / _HALF_PRECEDENT + plain_paths(found).sums() / _HALF_MECHANISM
+    count = min(_LIKELIEST, weight.shape[1])
+    best = np.argpartition(-weight, count - 1, axis=1)[:, :count]
+    return np.asarray(best + weight.shape[1] * np.arange(len(weight))[:, None])
 
 
 @dataclass(frozen=True)

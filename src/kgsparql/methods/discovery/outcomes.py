@@ -1,19 +1,18 @@
 """What the model of `outcome` sees beside a pair's features: approvals and stops, kept apart."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from scipy import sparse
 
+from kgsparql.methods.discovery.cases import Totals
 from kgsparql.methods.discovery.sides import Diseases, Drugs
-from kgsparql.methods.matrices import Floats, Indices, Matrix
+from kgsparql.methods.matrices import Floats, Indices
 from kgsparql.methods.routes import Kind, Route
 
 _SIMILAR = ("class", "target")
 
 
 def outcome_features(
-    drugs: Drugs, diseases: Diseases, totals: Mapping[str, Matrix], places: Indices | None = None
+    drugs: Drugs, diseases: Diseases, totals: Totals, places: Indices | None = None
 ) -> Floats:
     """A row per pair, or per place in the grid of pairs, on a scale of logarithms.
 
@@ -21,15 +20,15 @@ def outcome_features(
     """
     whose = [drugs.own, *(drugs.similar[view] for view in _SIMILAR)]
     stacked, count = sparse.vstack(whose, format="csr"), drugs.own.shape[0]
-    cases, records, found = diseases.cases, diseases.records(), []
+    cases, found = diseases.cases, []
     for status in ("approved", "terminated"):
-        for weights, pairs, unit in (
-            (diseases.nearest, getattr(cases, status), 1e-5),
-            (diseases.nearby, cases.precedents[status], 1e-3),
-            (diseases.broad, cases.precedents[status], 1e-3),
-            (records, totals[status], 0.3),
+        plain, weighed = getattr(cases, status), cases.precedents[status]
+        for route, unit in (
+            (Route(Kind.PRECEDENT, diseases.nearest, plain, stacked), 1e-5),
+            (Route(Kind.PRECEDENT, diseases.nearby, weighed, stacked), 1e-3),
+            (Route(Kind.PRECEDENT, diseases.broad, weighed, stacked), 1e-3),
+            (diseases.record(totals[status], stacked), 0.3),
         ):
-            route = Route(Kind.HISTORY, weights, pairs, stacked)
             if places is None:
                 sums = route.sums().reshape(-1, len(whose), count).swapaxes(0, 1)
             else:

@@ -12,19 +12,20 @@ from kgsparql.methods.discovery import evidence
 from kgsparql.methods.discovery.cautions import Cautions
 from kgsparql.methods.discovery.confidence import confidences
 from kgsparql.methods.discovery.descriptions import DiseaseDescription, read_diseases, read_drugs
-from kgsparql.methods.discovery.features import Pairs, routes
+from kgsparql.methods.discovery.features import Pairs, likeliest, routes
 from kgsparql.methods.discovery.network import Network, network_concepts
 from kgsparql.methods.discovery.neural import Perceptron
 from kgsparql.methods.discovery.outcomes import outcome_features
 from kgsparql.methods.discovery.reading import Reading, index
 from kgsparql.methods.discovery.sides import Diseases, Drugs, chunks
 from kgsparql.methods.matrices import Floats, Indices, row_sums, selection
+from kgsparql.methods.routes import Route
 from kgsparql.methods.scorer import Evidence, Scores
 
 if TYPE_CHECKING:
     from kgsparql.methods.discovery.scorer import DiscoveryScorer
 
-_PAIRS_AT_ONCE = 30_000
+_PAIRS_AT_ONCE, _FEWEST_DRUGS = 40_000, 400
 # Sums of floats differ in their last digits with the size of a batch. A score must not.
 _DIGITS = 10
 
@@ -42,6 +43,8 @@ class DiscoveryPool:
         self._network = Network(subgraph.background, self._known.concepts, reading.open)
         own = selection(known.drugs, drugs)
         self._drugs = Drugs.of(cases, self._network, described, own)
+        # Confidence is judged on the reference set's drugs, so that it is the same for any pool.
+        self._yardstick = Drugs.of_cases(cases, self._network, scorer.similar)
         self._cited = reading.kept(
             reading.usable & (reading.to_gene | ~reading.has_role(Role.INTERACTION))
         )
@@ -66,10 +69,12 @@ class DiscoveryPool:
         outcomes = [member.outcome for member in self._scorer.members if member.outcome]
         names = ["score", "precedent", "mechanism", *["outcome"] * bool(outcomes)]
         parts: dict[str, NDArray[Any]] = {name: np.empty(shape) for name in names}
-        basis = np.empty(shape, dtype=object)
-        for chunk in chunks(*shape, _PAIRS_AT_ONCE):
+        basis, best = np.empty(shape, dtype=object), []
+        for chunk in chunks(shape[0], max(shape[1], _FEWEST_DRUGS), _PAIRS_AT_ONCE):
             some = side.take(np.arange(len(diseases))[chunk])
-            pairs = Pairs.of(routes(self._drugs, some, self._totals), self._drugs, some)
+            ways = routes(self._drugs, some, self._totals)
+            pairs = Pairs.of(ways, self._drugs, some)
+            best.append(self._likeliest(some, ways, folds[chunk]))
             features, each = pairs.features(), np.repeat(folds[chunk], shape[1])
             found = [self._chances(pairs, features, each), pairs.precedent(), pairs.mechanism()]
             if outcomes:
@@ -88,8 +93,18 @@ class DiscoveryPool:
             parts={**parts, "basis": np.where(is_scored, basis, "")},
             unscored="it has no known use, and the graph gives it no target or class",
             warnings=self._cautions.about(reading, diseases, side),
-            confidence=confidences(self._scorer.calibration, side, described, has_network),
+            confidence=confidences(
+                self._scorer.calibration, np.concatenate(best), side, described, has_network
+            ),
         )
+
+    def _likeliest(self, diseases: Diseases, ways: dict[str, Route], folds: Indices) -> Floats:
+        """A row per disease, with the chances of the reference set's likeliest drugs."""
+        found = routes(self._yardstick, diseases, self._totals, ways)
+        places = likeliest(found)
+        pairs = Pairs.at(found, self._yardstick, diseases, places.ravel())
+        chances = self._chances(pairs, pairs.features(), np.repeat(folds, places.shape[1]))
+        return chances.reshape(places.shape)
 
     def _chances(self, pairs: Pairs, features: Floats, folds: Indices) -> Floats:
         log_odds = _votes([member.tried for member in self._scorer.members], features, folds)

@@ -15,7 +15,10 @@ from kgsparql.methods.discovery.calibration import Calibration
 from kgsparql.methods.discovery.cases import Cases
 from kgsparql.methods.discovery.descriptions import ANCESTOR_LEVELS
 from kgsparql.methods.discovery.pool import DiscoveryPool
-from kgsparql.methods.discovery.training import FOLDS, Lessons, Member
+from kgsparql.methods.discovery.sampling import FOLDS
+from kgsparql.methods.discovery.sides import DRUG_VIEWS
+from kgsparql.methods.discovery.training import Lessons, Member
+from kgsparql.methods.matrices import Matrix, weights_from_state, weights_state
 from kgsparql.methods.scorer import State
 from kgsparql.progress import bar
 from kgsparql.tables.pairs import STATUSES
@@ -41,6 +44,8 @@ class DiscoveryScorer:
     }
 
     cases: Cases
+    # The nearest drugs to each drug of the cases, by view.
+    similar: dict[str, Matrix]
     members: Sequence[Member]
     calibration: Calibration
 
@@ -78,7 +83,9 @@ class DiscoveryScorer:
                 members.append(lessons.member(fold, random))
                 held_out += lessons.trials(fold, members[-1], random)
                 progress.update()
-            return cls(lessons.cases, members, Calibration.fit(held_out, last))
+            return cls(
+                lessons.cases, lessons.drugs.similar, members, Calibration.fit(held_out, last)
+            )
 
     def prepare(self, subgraph: Neighbourhoods, drugs: Sequence[str]) -> DiscoveryPool:
         """Compare the drugs with those of the reference set, and lay out the network."""
@@ -88,6 +95,7 @@ class DiscoveryScorer:
         """The cases, the members' weights and the calibration."""
         return {
             "cases": self.cases.state(),
+            "similar": {view: weights_state(matrix) for view, matrix in self.similar.items()},
             "members": [member.state() for member in self.members],
             "calibration": self.calibration.state(),
         }
@@ -103,7 +111,9 @@ class DiscoveryScorer:
             raise ValueError("a disease is in no fold")
         if len({member.outcome is None for member in members}) != 1:
             raise ValueError("a model of the outcome is missing")
-        scorer = cls(cases, members, Calibration.from_state(state["calibration"]))
+        shape = (len(cases.known.drugs),) * 2
+        similar = {view: weights_from_state(state["similar"][view], shape) for view in DRUG_VIEWS}
+        scorer = cls(cases, similar, members, Calibration.from_state(state["calibration"]))
         # Weights of the wrong shape refuse any pair, so one without edges is enough to show them.
         empty = Neighbourhoods(pd.DataFrame(columns=EDGE_COLUMNS, dtype="category"), {})
         scorer.prepare(empty, ["drug"]).score(empty, ["disease"])

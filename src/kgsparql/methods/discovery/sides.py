@@ -8,13 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from kgsparql.methods.discovery.cases import VIEWS, Cases, disease_views
-from kgsparql.methods.discovery.descriptions import DiseaseDescription, DrugDescription
+from kgsparql.methods.discovery.descriptions import MECHANISM, DiseaseDescription, DrugDescription
 from kgsparql.methods.discovery.network import Approach, Network
 from kgsparql.methods.matrices import (
     Floats,
     Indices,
     Matrix,
-    indicator,
     largest,
     masked,
     ordered,
@@ -23,8 +22,10 @@ from kgsparql.methods.matrices import (
     unit_rows,
     widened,
 )
+from kgsparql.methods.routes import Kind, Route
 
 SIMILAR_DRUGS = 20
+DRUG_VIEWS = ("class", "target", "both", "opposite")
 # How many of the nearest diseases are kept in one view, and over all views.
 NEAREST_IN_VIEW, NEAREST = 100, 400
 # A high power makes a sum over diseases all but its largest term.
@@ -55,6 +56,23 @@ def shares(likeness: Matrix, power: float, floor: float) -> Matrix:
     return scaled(weights, rows=1 / (row_sums(weights) + floor))
 
 
+def _similar_drugs(
+    cases: Cases, described: DrugDescription, vectors: Matrix, own: Matrix
+) -> dict[str, Matrix]:
+    """The weights of ``DRUG_VIEWS``. An inhibitor and an activator of one gene are opposites."""
+    classes, inhibits, activates, _ = described.views
+    similarity, none = cases.similar_drugs, Matrix(classes.shape)
+    by_class, *same, by_target = similarity.cosines(vectors)
+    _, *against, _ = similarity.cosines(similarity.vectors([none, activates, inhibits, none]))
+    agreement = same[0] + same[1] - against[0] - against[1]
+    by_target = (0.6 * by_target + 0.4 * agreement).maximum(0)
+    likeness = by_class, by_target, (by_class + by_target) / 2, (-agreement).maximum(0)
+    return {
+        view: shares(largest(found - found * own, SIMILAR_DRUGS), 3, 1e-3)
+        for view, found in zip(DRUG_VIEWS, likeness, strict=True)
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class Drugs:
     """Some drugs, with a row for each.
@@ -75,26 +93,31 @@ class Drugs:
     @classmethod
     def of(cls, cases: Cases, network: Network, described: DrugDescription, own: Matrix) -> Self:
         """Compare each drug with the cases. ``own`` marks the case that it is, if any."""
-        classes, inhibits, activates, targets = described.views
-        similarity = cases.similar_drugs
-        vectors = similarity.vectors(described.views)
-        turned = similarity.vectors(
-            [ordered(0 * classes), activates, inhibits, ordered(0 * targets)]
+        vectors = cases.similar_drugs.vectors(described.views)
+        similar = _similar_drugs(cases, described, vectors, own)
+        return cls._placed(network, described, vectors, own, similar)
+
+    @classmethod
+    def of_cases(cls, cases: Cases, network: Network, similar: dict[str, Matrix]) -> Self:
+        """The reference set's own drugs as they were at training, which gave ``similar``."""
+        classes, inhibits, activates, targets = (
+            widened(view, network.width) for view in cases.similar_drugs.views
         )
-        by_class, *same, by_target = similarity.cosines(vectors)
-        _, *against, _ = similarity.cosines(turned)
-        agreement = same[0] + same[1] - against[0] - against[1]
-        by_target = (0.6 * by_target + 0.4 * agreement).maximum(0)
-        likeness = {
-            "class": by_class,
-            "target": by_target,
-            "both": (by_class + by_target) / 2,
-            "opposite": (-agreement).maximum(0),
-        }
-        similar = {
-            view: shares(largest(found - found * own, SIMILAR_DRUGS), 3, 1e-3)
-            for view, found in likeness.items()
-        }
+        mechanisms, none = (targets >= MECHANISM).astype(float), Matrix(targets.shape)
+        described = DrugDescription(classes, inhibits, activates, targets, mechanisms, none, none)
+        own = sparse.eye_array(len(cases.known.drugs), format="csr")
+        return cls._placed(network, described, cases.similar_drugs.members, own, similar)
+
+    @classmethod
+    def _placed(
+        cls,
+        network: Network,
+        described: DrugDescription,
+        vectors: Matrix,
+        own: Matrix,
+        similar: dict[str, Matrix],
+    ) -> Self:
+        classes, _, _, targets = described.views
         approach = network.toward(np.union1d(targets.indices, classes.indices))
         weights = (unit_rows(m, least=1) for m in (targets, described.mechanisms, classes))
         return cls(
@@ -215,8 +238,7 @@ class Diseases:
         stopped = self.nearby @ (row_sums(self.cases.terminated) / self.cases.sizes)
         return np.array([*self.sizes, 3 * self.closest, backing, popularity, 3 * stopped])
 
-    def records(self) -> Matrix:
-        """Weights for ``Cases.totals``: the first row, less the hidden cases."""
-        rows = self.hidden.shape[0]
-        ones = indicator(np.arange(rows), np.zeros(rows), (rows, 1))
-        return ordered(sparse.hstack([ones, -self.hidden]))
+    def record(self, total: tuple[Matrix, Floats], drugs: Matrix) -> Route:
+        """The sum of all of a drug's pairs but those of the hidden cases."""
+        pairs, sums = total
+        return Route(Kind.HISTORY, -self.hidden, pairs, drugs, sums)

@@ -1,41 +1,43 @@
 """Fits the ensemble. Each member leaves out a fold of disease families, and is tried on it."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from kgsparql.graph.neighbourhoods import Neighbourhoods
-from kgsparql.methods.discovery.calibration import HeldOut, signals
+from kgsparql.methods.discovery import sampling
+from kgsparql.methods.discovery.calibration import HeldOut
 from kgsparql.methods.discovery.cases import DISEASE_TERMS, DRUG_TERMS, Cases, disease_views
 from kgsparql.methods.discovery.descriptions import read_diseases, read_drugs
-from kgsparql.methods.discovery.features import Pairs, routes
+from kgsparql.methods.discovery.features import Pairs, likeliest, routes
 from kgsparql.methods.discovery.network import Network, network_concepts
-from kgsparql.methods.discovery.neural import Examples, Perceptron
+from kgsparql.methods.discovery.neural import Perceptron
 from kgsparql.methods.discovery.outcomes import outcome_features
 from kgsparql.methods.discovery.reading import Known, index
 from kgsparql.methods.discovery.sides import Diseases, Drugs, chunks
-from kgsparql.methods.families import families, relatives
-from kgsparql.methods.matrices import Floats, Indices, Matrix, indicator, row_sums, selection
+from kgsparql.methods.families import relatives
+from kgsparql.methods.matrices import (
+    Indices,
+    Matrix,
+    indicator,
+    ordered,
+    row_sums,
+    selection,
+)
 from kgsparql.methods.scorer import State
 from kgsparql.methods.similarity import Similarity
 
-FOLDS = 5
 # A disease is shown as it is, without its relatives' pairs, or as nothing but a list of genes.
 SCENES = ("as it is", "no relatives", "genes alone")
 # The most diseases of each scene that a member learns from, and that it is tried on.
 _LEARNT_FROM, _TRIED_ON = (1000, 1000, 400), (50, 150, 25)
 _OUTCOME_WEIGHTS = (1.0, 0.25, 0.0)
-# How many untried drugs are drawn for a disease: evenly, and by how plausible they are.
-_EVEN_DRAWS, _HARD_DRAWS = 25, 25
-_MOST_PAIRS = 30
-# The weight of a pair that was only tried, and of all untried drugs, where an approval has 1.
-_TRIED_WEIGHT, _UNTRIED_WEIGHT = 0.5, 10
-_DRAWN_AT_ONCE = 600_000
+# An inherited disease with no more pairs than this is taken for a rare one.
+_RARELY_TRIED = 30
+_DRAWN_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,18 +80,22 @@ class Lessons:
             return indicator(*places, (len(diseases), len(drugs)))
 
         is_inherited = (row_sums(of_diseases.causal) > 0) | (row_sums(of_diseases.phenotypes) > 3)
+        tried = having(pairs)
+        tried -= sampling.placebos(
+            having(pairs[pairs["status"] == "Trial"]), of_drugs.targets, tried
+        )
         self.cases = cases = Cases(
             known=known,
             names=[" ".join(sorted(subgraph.words(disease))) for disease in diseases],
-            tried=having(pairs),
+            tried=ordered(tried),
             approved=having(pairs[pairs["status"] == "Approved"]),
             terminated=having(pairs[pairs["status"] == "Terminated"]),
-            folds=_folds(diseases, subgraph),
+            folds=sampling.folds(diseases, subgraph),
             kinds=np.array([is_inherited, of_diseases.is_cancer], dtype=float),
             similar_diseases=Similarity(disease_views(of_diseases, network), DISEASE_TERMS),
             similar_drugs=Similarity(of_drugs.views, DRUG_TERMS),
         )
-        self._drugs = Drugs.of(cases, network, of_drugs, selection(known.drugs, drugs))
+        self.drugs = Drugs.of(cases, network, of_drugs, selection(known.drugs, drugs))
         own = selection(known.diseases, diseases)
         whole = Diseases.of(cases, network, of_diseases, own)
         listed = Diseases.of(cases, network, of_diseases.genes_alone(), own)
@@ -115,7 +121,7 @@ class Lessons:
 
     def member(self, fold: int, random: np.random.Generator) -> Member:
         """Learn from all but a fold. Its pairs are neither examples nor precedents."""
-        cases, drugs, totals = self.cases, self._drugs, self.cases.totals(fold)
+        cases, drugs, totals = self.cases, self.drugs, self.cases.totals(fold)
         nobody = self._scenes[0][0].take(np.zeros(0, dtype=np.intp))
         layout = Pairs.of(routes(drugs, nobody, totals), drugs, nobody)
         plain = layout.plain_weights()
@@ -128,16 +134,16 @@ class Lessons:
                 for pairs in (cases.tried, cases.approved, cases.terminated)
             )
             plausible = found["broad"].sums() + 0.1 * found["same gene"].sums()
-            drawn = _drawn(tried, approved, plausible, random)
+            drawn = sampling.drawn(tried, approved, plausible, random)
             decided = _OUTCOME_WEIGHTS[scene] * sum(
                 m / np.sqrt(m.sum(axis=1, keepdims=True).clip(min=1))
                 for m in (approved, terminated)
             )
             places = np.flatnonzero(drawn + decided)
             features = Pairs.at(found, drugs, diseases, places).features()
-            of_tried.append(_examples(features, places, tried, drawn, rows))
+            of_tried.append(sampling.examples(features, places, tried, drawn, rows))
             more = outcome_features(drugs, diseases, totals, places[decided.flat[places] > 0])
-            of_outcome.append(_examples(features, places, approved, decided, rows, more))
+            of_outcome.append(sampling.examples(features, places, approved, decided, rows, more))
 
         tried_model = Perceptron.fit(of_tried, layout.directions(), plain, random)
         has_both = cases.approved.nnz and cases.terminated.nnz
@@ -149,56 +155,12 @@ class Lessons:
         """The member's log odds for every drug, for a sample of the diseases that it left out."""
         totals = self.cases.totals(None)
         for scene, rows, diseases in self._shown(fold, True, random, 50_000):
-            pairs = Pairs.of(routes(self._drugs, diseases, totals), self._drugs, diseases)
+            found = routes(self.drugs, diseases, totals)
+            pairs = Pairs.of(found, self.drugs, diseases)
             log_odds = member.tried.log_odds(pairs.features()).reshape(len(rows), -1)
             tried = self.cases.tried[rows].toarray() > 0
             is_bare = np.full(len(rows), SCENES[scene] == "no relatives")
             inherited, cancer = self.cases.kinds[:, rows] > 0
-            is_rare = inherited & ~cancer & (self.cases.sizes[rows] <= _MOST_PAIRS)
-            yield HeldOut(
-                rows, is_bare, is_rare, log_odds, tried, diseases.traits.T, signals(diseases)
-            )
-
-
-def _examples(
-    features: Floats,
-    places: Indices,
-    labels: NDArray[np.bool_],
-    weights: Floats,
-    diseases: Indices,
-    *more: Floats,
-) -> Examples:
-    """Those of the places in a grid that have a weight. ``more`` has features for them alone."""
-    used = weights.flat[places] > 0
-    at = places[used]
-    values = np.hstack([features[used], *more], dtype=np.float32)
-    return Examples(values, labels.flat[at], weights.flat[at], diseases[at // labels.shape[1]])
-
-
-def _drawn(
-    tried: NDArray[np.bool_],
-    approved: NDArray[np.bool_],
-    plausible: Floats,
-    random: np.random.Generator,
-) -> Floats:
-    """The weight of each pair that is drawn as an example, and 0 for the others.
-
-    Each disease counts about equally, so that those with hundreds of trials don't drown the rest.
-    """
-    drugs, counts = tried.shape[1], tried.sum(axis=1, keepdims=True)
-    hard = np.sqrt(plausible) + 1e-9
-    chance = (_EVEN_DRAWS / drugs + _HARD_DRAWS * hard / hard.sum(1, keepdims=True)).clip(max=1)
-    chance = np.where(tried, (_MOST_PAIRS / counts).clip(max=1), chance)
-    weight = np.where(approved, 1, _TRIED_WEIGHT) * tried / counts
-    weight = np.where(tried, weight, _UNTRIED_WEIGHT / drugs * weight.sum(axis=1, keepdims=True))
-    return np.asarray(weight / chance * (random.random(chance.shape) < chance))
-
-
-def _folds(diseases: Sequence[str], subgraph: Neighbourhoods) -> Indices:
-    """Whole families, the largest first, each to the fold that is smallest so far."""
-    family = families(diseases, subgraph)
-    sizes, fold_of = np.zeros(FOLDS), {}
-    for name, size in sorted(Counter(family.values()).items(), key=lambda f: (-f[1], f[0])):
-        fold_of[name] = fold = int(sizes.argmin())
-        sizes[fold] += size
-    return np.array([fold_of[family[disease]] for disease in diseases], dtype=np.intp)
+            is_rare = inherited & ~cancer & (self.cases.sizes[rows] <= _RARELY_TRIED)
+            best = log_odds.flat[likeliest(found)]
+            yield HeldOut(rows, is_bare, is_rare, log_odds, tried, diseases.traits.T, best)
