@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import kgsparql
 from kgsparql.errors import InputError, UsageError
+from kgsparql.graph import spellings
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.member import Member, Part
 from kgsparql.graph.needs import Ends, Needs
@@ -68,7 +69,9 @@ def test_members_meet_on_spellings_mappings_and_codes():
         ("cui:C0030567 :p :x", False),
     ],
 )
-def test_a_cross_reference_joins_only_where_it_is_one_to_one(first, more, joins):
+def test_a_cross_reference_joins_only_where_it_is_one_to_one(first, more, joins, monkeypatch):
+    if first == PD:
+        monkeypatch.setattr(spellings, "MOST_SEARCHED", 0)
     graph = joined(
         a=":g { cui:C0030567 :p :gene . cui:C0000002 :p :gene }",
         b=f':g {{ obo:MONDO_1 oio:hasDbXref "UMLS:C0030567" . {more} }}',

@@ -120,8 +120,7 @@ class _Side:
         profile, found = self._member.profile, defaultdict[str, set[str]](set)
 
         def ask(query: str, prop: str, code_of: dict[str, str]) -> None:
-            keys = spellings.held_codes(self._member, prop, code_of) if code_of else ()
-            for key, iris in self._member.values(query, keys, prop).items():
+            for key, iris in spellings.givers(self._member, query, prop, code_of).items():
                 found[code_of[key]].update(map(spellings.canonical, iris))
 
         for prop in self.identifiers():

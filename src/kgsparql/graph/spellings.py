@@ -1,15 +1,19 @@
 """One identifier has many IRIs. Joined members share the first, and are asked in their own."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import compress
 
-from kgsparql.concepts.identifiers import parse
+from kgsparql.concepts.identifiers import Identifier, parse
 from kgsparql.graph.member import Member
 
 # An endpoint with more triples is not read through to learn its namespaces.
 MOST_SCANNED_TRIPLES = 10_000_000
 MOST_STEMS = 2000
+# For more codes of one prefix than this, all that a member has are read instead.
+MOST_SEARCHED = 100
 
 # All OBO ontologies share one folder, so their stems take in the prefix as well.
 _CODE = re.compile(r"^(.*/obo/[A-Za-z]+_)[^/#]*$|[^/#]+$")
@@ -39,15 +43,24 @@ def held_stems(member: Member) -> frozenset[str] | None:
     return stems if is_sound and len(stems) < MOST_STEMS else None
 
 
-def held_codes(member: Member, prop: str, texts: Iterable[str]) -> set[str]:
-    """Those of these CURIEs or IRIs that begin as some value of the property does."""
-    if not _can_scan(member):
-        return set(texts)
-    rows = member.select("code-stems", property=prop, most=MOST_STEMS)
-    stems = set(rows["stem"])
-    if len(rows) >= MOST_STEMS:
-        return set(texts)
-    return {text for text in texts if re.sub(r"[^/#:]+$", "", text) in stems}
+def givers(member: Member, query: str, prop: str, codes: Collection[str]) -> dict[str, set[str]]:
+    """The concepts to which a property gives each CURIE or IRI, as ``query`` would find them."""
+    if not codes or not _can_scan(member):
+        return member.values(query, codes, prop)
+    stems = set(member.select("code-stems", property=prop, most=MOST_STEMS)["stem"])
+    by_stem: dict[str, set[str]] = defaultdict(set)
+    for code in codes:
+        by_stem[code[: max(map(code.rfind, "/#:")) + 1]].add(code)
+    found: dict[str, set[str]] = defaultdict(set)
+    for start, some in by_stem.items():
+        if start in stems and len(some) > MOST_SEARCHED:
+            rows = member.select("codes", property=prop, stem=start)
+            for code, concept in zip(rows["code"].tolist(), rows["concept"].tolist(), strict=True):
+                if code in some:
+                    found[code].add(concept)
+        elif start in stems or len(stems) >= MOST_STEMS:
+            found.update(member.values(query, some, prop))
+    return found
 
 
 def spell(iris: Iterable[str], stems: frozenset[str] | None) -> set[str]:
@@ -59,9 +72,19 @@ def spell(iris: Iterable[str], stems: frozenset[str] | None) -> set[str]:
 def _spell(iri: str, stems: frozenset[str] | None) -> tuple[str, ...]:
     identifier = parse(iri)
     spellings = identifier.iris if identifier else []
-    if iri not in spellings:
-        spellings = [iri]
-    return tuple(s for s in spellings if stems is None or {stem(s), _folder(s)} & stems)
+    if identifier is None or iri not in spellings:
+        return (iri,) if _may_hold(iri, stems) else ()
+    return tuple(compress(spellings, _held_spellings(identifier.prefix, stems)))
+
+
+@lru_cache(maxsize=4096)
+def _held_spellings(prefix: str, stems: frozenset[str] | None) -> list[bool]:
+    """A spelling's stem is the same for every code of a prefix."""
+    return [_may_hold(iri, stems) for iri in Identifier(prefix, "1").iris]
+
+
+def _may_hold(iri: str, stems: frozenset[str] | None) -> bool:
+    return stems is None or stem(iri) in stems or _folder(iri) in stems
 
 
 def _folder(iri: str) -> str:
