@@ -35,16 +35,36 @@ def private_home(tmp_path_factory):
         yield
 
 
+def made_once(tmp_path_factory, name, make):
+    """A folder for reading only, which all of a run's workers share."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with (base / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (base / name).exists():
+            make(base / name)
+    return base / name
+
+
 @pytest.fixture(scope="session")
 def open_store(tmp_path_factory):
-    """The open graph in a store, for reading only. All of a run's workers share it."""
-    graph, base = shared("graphs/open-graph.nq.gz"), tmp_path_factory.getbasetemp()
-    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    with (base / "open.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (base / "open-store").exists():
-            cli("load", graph, "--store", base / "open-store")
-    return base / "open-store"
+    """The benchmark's graph in a store."""
+    graph = shared("graphs/open-graph.nq.gz")
+    return made_once(tmp_path_factory, "open-store", lambda s: cli("load", graph, "--store", s))
+
+
+@pytest.fixture(scope="session")
+def fetched_home(tmp_path_factory):
+    """A data folder that `kgsparql fetch` has filled."""
+    mirror = shared("mirror")
+
+    def fetch(home):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("KGSPARQL_HOME", str(home))
+            patch.setenv("KGSPARQL_MIRROR", str(mirror))
+            cli("fetch")
+
+    return made_once(tmp_path_factory, "fetched-home", fetch)
 
 
 @pytest.fixture(scope="session")

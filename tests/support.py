@@ -24,6 +24,9 @@ def require(present, reason):
 
 def shared(pattern):
     """The file or folder of ../shared/data that matches the pattern."""
+    # A clone without the folder is complete. One with only a part of it is not.
+    if not DATA.parent.exists():
+        pytest.skip(f"needs ../shared/data/{pattern}, and there is no ../shared")
     found = sorted(DATA.glob(pattern))
     require(found, f"needs ../shared/data/{pattern}")
     return found[0]

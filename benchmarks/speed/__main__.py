@@ -96,11 +96,12 @@ def features(bench: Bench) -> None:
 
 def matrices(bench: Bench) -> None:
     from kgsparql import open_store
+    from kgsparql.graph.needs import Ends, Needs
     from kgsparql.methods.counts import Paths
 
     drugs, diseases = list(map(expand, bench.drugs)), list(map(expand, bench.diseases))
     with open_store(bench.store) as graph:
-        subgraph = graph.neighbourhoods([*drugs, *diseases])
+        subgraph = graph.gather(Ends(drugs, diseases), Needs(types=True))
     theirs = peers.hetmatpy_counts(subgraph, drugs, diseases, bench.fresh("hetmat"))
 
     def ours() -> dict[str, np.ndarray]:

@@ -1,4 +1,4 @@
-"""The default method, on made-up graphs in which a drug is approved for its own area's diseases."""
+"""`precedent`, on made-up graphs in which a drug is approved for its own area's diseases."""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -47,7 +47,7 @@ def made_up():
 TRIPLES, PAIRS = made_up()
 
 
-def hoods_of(triples, only=None, seed=None):
+def subgraph_of(triples, only=None, seed=None):
     rows = [(s, p, o, True, "source") for s, p, o in triples]
     rows += [(o, p, s, False, "source") for s, p, o in triples]
     edges = pd.DataFrame([r for r in rows if only is None or r[0] in only], columns=EDGE_COLUMNS)
@@ -59,10 +59,10 @@ def hoods_of(triples, only=None, seed=None):
     return Neighbourhoods(edges, {}, parents, ROLES)
 
 
-HOODS = hoods_of(TRIPLES)
+SUBGRAPH = subgraph_of(TRIPLES)
 
 
-def grid(scorer, subgraph=HOODS):
+def grid(scorer, subgraph=SUBGRAPH):
     return scorer.score(subgraph, DRUGS, DISEASES).score
 
 
@@ -86,7 +86,7 @@ def share_of_own_area(scorer, subgraph):
 
 @pytest.fixture(scope="module")
 def scorer():
-    return PrecedentScorer.fit(HOODS, PAIRS, seed=0)
+    return PrecedentScorer.fit(SUBGRAPH, PAIRS, seed=0)
 
 
 @pytest.fixture(scope="module")
@@ -95,16 +95,16 @@ def whole(scorer):
 
 
 def test_an_unseen_disease_gets_the_drugs_of_its_relatives(scorer):
-    assert share_of_own_area(scorer, HOODS) == 1
+    assert share_of_own_area(scorer, SUBGRAPH) == 1
 
 
 def test_an_unseen_drug_draws_on_its_class(scorer):
     unseen = [f"drug{area}5" for area in AREAS]
-    assert scorer.score(HOODS, unseen, UNSEEN).score.argmax(axis=1).tolist() == list(AREAS)
+    assert scorer.score(SUBGRAPH, unseen, UNSEEN).score.argmax(axis=1).tolist() == list(AREAS)
 
 
 def test_approvals_alone_on_a_graph_of_one_predicate():
-    flat = hoods_of([(s, "related", o) for s, _, o in TRIPLES])
+    flat = subgraph_of([(s, "related", o) for s, _, o in TRIPLES])
     scorer = PrecedentScorer.fit(flat, PAIRS[PAIRS["approved"]], seed=0)
     assert share_of_own_area(scorer, flat) > 0.5
     assert "outcome" not in scorer.score(flat, DRUGS, UNSEEN).parts
@@ -112,24 +112,24 @@ def test_approvals_alone_on_a_graph_of_one_predicate():
 
 def test_two_pairs_are_enough_to_rank_by():
     pairs = PAIRS[PAIRS["approved"]].iloc[[0, -1]]
-    scores = PrecedentScorer.fit(HOODS, pairs, seed=0).score(HOODS, DRUGS, UNSEEN[:1]).score
+    scores = PrecedentScorer.fit(SUBGRAPH, pairs, seed=0).score(SUBGRAPH, DRUGS, UNSEEN[:1]).score
     assert DRUGS[np.nanargmax(scores)][4] == "0"
 
 
 @pytest.mark.parametrize("pairs", [PAIRS[~PAIRS["approved"]], PAIRS[:1], PAIRS.assign(drug="bare")])
 def test_a_reference_set_without_contrast_is_refused(pairs):
     with pytest.raises(InputError, match="nothing to learn"):
-        PrecedentScorer.fit(HOODS, pairs, seed=0)
+        PrecedentScorer.fit(SUBGRAPH, pairs, seed=0)
 
 
 def test_answers_in_the_graph_and_the_order_of_rows_change_nothing(scorer):
     leaks = [(d, "treats" if ok else "failed", s) for d, s, ok in PAIRS.itertuples(index=False)]
     leaks += [("drug00", "treats", "another disease"), ("drug01", "lacks", "gene0")]
-    leaky = hoods_of(TRIPLES + leaks, seed=1)
+    leaky = subgraph_of(TRIPLES + leaks, seed=1)
     again = PrecedentScorer.fit(leaky, PAIRS.sample(frac=1, random_state=1), seed=0)
     np.testing.assert_array_equal(grid(again, leaky), grid(scorer))
     assert again.explain(leaky, DRUGS, "disease00", 5) == scorer.explain(
-        HOODS, DRUGS, "disease00", 5
+        SUBGRAPH, DRUGS, "disease00", 5
     )
 
 
@@ -148,7 +148,7 @@ def test_a_disease_never_draws_on_its_own_outcomes(scorer):
 def test_a_score_is_the_same_whatever_else_is_asked_or_fetched(
     scorer, whole, drugs, diseases, seed
 ):
-    few = hoods_of(TRIPLES, only={*drugs, *diseases}, seed=seed)
+    few = subgraph_of(TRIPLES, only={*drugs, *diseases}, seed=seed)
     at = np.ix_([DISEASES.index(d) for d in diseases], [DRUGS.index(d) for d in drugs])
     fresh = replace(scorer, cases=replace(scorer.cases))
     np.testing.assert_array_equal(fresh.score(few, drugs, diseases).score, whole[at])
@@ -156,16 +156,16 @@ def test_a_score_is_the_same_whatever_else_is_asked_or_fetched(
 
 
 def test_a_drug_is_compared_anew_when_its_edges_change(scorer):
-    moved = hoods_of(
+    moved = subgraph_of(
         [(s, p, "class1" if (s, o) == ("drug05", "class0") else o) for s, p, o in TRIPLES]
     )
-    assert scorer.score(HOODS, ["drug05"], UNSEEN).score.argmax() == 0
+    assert scorer.score(SUBGRAPH, ["drug05"], UNSEEN).score.argmax() == 0
     assert scorer.score(moved, ["drug05"], UNSEEN).score.argmax() == 1
 
 
 def test_nothing_asked_gives_empty_scores(scorer):
-    assert scorer.score(HOODS, [], UNSEEN).score.shape == (5, 0)
-    assert scorer.score(HOODS, DRUGS, []).score.shape == (0, 30)
+    assert scorer.score(SUBGRAPH, [], UNSEEN).score.shape == (5, 0)
+    assert scorer.score(SUBGRAPH, DRUGS, []).score.shape == (0, 30)
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_nothing_asked_gives_empty_scores(scorer):
     ],
 )
 def test_one_new_path_is_the_whole_of_a_new_drugs_score(scorer, extra, via):
-    subgraph = hoods_of(TRIPLES + extra)
+    subgraph = subgraph_of(TRIPLES + extra)
     [[piece]] = scorer.explain(subgraph, ["new drug"], "disease05", 5)
     assert (piece.via, piece.fall) == (via, one(scorer, subgraph, "new drug", "disease05"))
     assert [(edge.subject, edge.predicate, edge.object) for edge in piece.edges] == extra
@@ -193,13 +193,13 @@ def test_one_new_path_is_the_whole_of_a_new_drugs_score(scorer, extra, via):
     ],
 )
 def test_no_evidence_gives_no_score(scorer, drug, disease, predicate):
-    subgraph = hoods_of([*TRIPLES, ("new drug", predicate, "disease05")])
+    subgraph = subgraph_of([*TRIPLES, ("new drug", predicate, "disease05")])
     assert np.isnan(one(scorer, subgraph, drug, disease))
     assert scorer.explain(subgraph, [drug], disease, 5) == [[]]
 
 
 def test_a_score_that_rests_on_history_says_so(scorer):
-    subgraph = hoods_of([*TRIPLES, ("lone disease", "has", "lone gene")])
+    subgraph = subgraph_of([*TRIPLES, ("lone disease", "has", "lone gene")])
     parts = scorer.score(subgraph, ["drug00"], ["lone disease", "disease05"]).parts
     assert parts["history_share"][0, 0] == 1
     assert parts["thin_evidence"].ravel().tolist() == [True, False]
@@ -207,7 +207,7 @@ def test_a_score_that_rests_on_history_says_so(scorer):
 
 
 def test_a_drug_that_little_ties_to_the_disease_is_flagged(scorer):
-    parts = scorer.score(HOODS, DRUGS, UNSEEN).parts
+    parts = scorer.score(SUBGRAPH, DRUGS, UNSEEN).parts
     graph_based = parts["history_share"] < 0.5
     thin, relevance = (parts[name][graph_based] for name in ("thin_evidence", "relevance"))
     assert relevance[thin].max() < 0.2 <= relevance[~thin].min()
@@ -218,7 +218,7 @@ def test_a_disease_outside_the_hierarchy_finds_its_kin_by_name():
     names = {disease: f"{kinds[int(disease[7])]} disease {disease}" for disease in DISEASES}
     names |= {"stray": "Late-onset CAPLAN disease", "other": "Cushing's disease"}
     strays = [(disease, "has", "lone gene") for disease in ("stray", "other")]
-    subgraph = replace(hoods_of(TRIPLES + strays), names=names)
+    subgraph = replace(subgraph_of(TRIPLES + strays), names=names)
     scorer = PrecedentScorer.from_state(PrecedentScorer.fit(subgraph, PAIRS, seed=0).state())
     scores = scorer.score(subgraph, DRUGS, ["stray", "other"])
     best = np.nanargmax(scores.score[0])
@@ -237,7 +237,7 @@ def test_a_disease_outside_the_hierarchy_finds_its_kin_by_name():
 
 
 def test_a_similar_drugs_stopped_trial_never_counts_in_favour(scorer):
-    found = scorer.explain(HOODS, DRUGS, "disease05", 50)
+    found = scorer.explain(SUBGRAPH, DRUGS, "disease05", 50)
     falls = [
         piece.fall
         for drug, pieces in zip(DRUGS, found, strict=True)
@@ -249,8 +249,8 @@ def test_a_similar_drugs_stopped_trial_never_counts_in_favour(scorer):
 
 def test_a_blocked_concept_carries_nothing(scorer):
     blocked = {"gene3", "class0", "area0"}
-    subgraph = replace(HOODS, blocked=frozenset(blocked))
-    cut = hoods_of([(s, p, o) for s, p, o in TRIPLES if o not in blocked])
+    subgraph = replace(SUBGRAPH, blocked=frozenset(blocked))
+    cut = subgraph_of([(s, p, o) for s, p, o in TRIPLES if o not in blocked])
     cut = replace(cut, parents=cut.parents | dict.fromkeys(DISEASES[:6], ("any disease",)))
     np.testing.assert_array_equal(grid(scorer, subgraph), grid(scorer, cut))
     found = scorer.explain(subgraph, DRUGS, "disease05", 50)
@@ -258,15 +258,15 @@ def test_a_blocked_concept_carries_nothing(scorer):
 
 
 def test_a_precedents_fall_is_what_striking_it_out_costs(scorer):
-    [pieces] = scorer.explain(HOODS, ["drug00"], "disease05", 50)
+    [pieces] = scorer.explain(SUBGRAPH, ["drug00"], "disease05", 50)
     assert [p.fall for p in pieces] == sorted((p.fall for p in pieces), reverse=True)
     assert (pieces[0].precedent.approved, "area0" in pieces[0].via) == (True, True)
-    whole = one(scorer, HOODS, "drug00", "disease05")
+    whole = one(scorer, SUBGRAPH, "drug00", "disease05")
     precedents = [piece for piece in pieces if piece.precedent]
     assert len({piece.precedent.drug for piece in precedents}) > 1
     for piece in precedents[:8] + precedents[-3:]:
         struck = without_outcomes(scorer, piece.precedent.disease, piece.precedent.drug)
-        assert whole - one(struck, HOODS, "drug00", "disease05") == pytest.approx(piece.fall)
+        assert whole - one(struck, SUBGRAPH, "drug00", "disease05") == pytest.approx(piece.fall)
 
 
 def test_the_state_gives_the_same_scores(scorer):

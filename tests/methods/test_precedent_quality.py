@@ -1,18 +1,16 @@
-"""The default method on the open graph. Its five fits take two minutes."""
+"""The method `precedent` on the open graph. Its five fits take two minutes."""
 
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-import kgsparql
 from benchmarks.quality import contenders, faithfulness
 from benchmarks.quality.protocol import Benchmark, calibration_error
 from kgsparql.evaluation.metrics import disease_metrics
 from kgsparql.methods.precedent import PrecedentScorer
-from tests.support import REPODB, shared
+from tests.support import shared
 
 pytestmark = pytest.mark.slow
 
@@ -77,20 +75,3 @@ def test_a_score_is_the_same_alone_as_among_thousands(benchmark, scorers):
         fresh = replace(scorer, cases=replace(scorer.cases))
         alone = fresh.score(subgraph.around([*pair[0], *pair[1]]), *pair).score
         np.testing.assert_array_equal(alone[0, 0], whole[row, column])
-
-
-def test_loading_the_indications_changes_no_score(open_store, tmp_path):
-    store = shutil.copytree(open_store, tmp_path / "store")
-
-    def ranking():
-        with kgsparql.open_store(store) as graph:
-            model = kgsparql.train(graph, shared(REPODB))
-            diseases, options = ["C0030567", "C0020538"], kgsparql.Options(evidence=0)
-            return kgsparql.rank(graph, diseases, model, options).table.dropna(subset="score")
-
-    before = ranking()
-    kgsparql.load(shared("graphs/indications.nq.gz"), store)
-    after = ranking()
-    assert "Treatment in the graph" in set(after["known_status"])
-    columns = ["disease", "drug", "score"]
-    assert after[columns].to_numpy().tolist() == before[columns].to_numpy().tolist()

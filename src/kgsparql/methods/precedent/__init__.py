@@ -1,4 +1,4 @@
-"""The default ranking method."""
+"""The method of approvals in related diseases, weighed against terminated trials."""
 
 from kgsparql.methods.precedent.scorer import PrecedentScorer
 

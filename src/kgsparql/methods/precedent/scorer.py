@@ -1,4 +1,4 @@
-"""The default method: precedents from similar diseases and drugs, and the paths between the two."""
+"""Precedents from similar diseases and drugs, and the paths between the two."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
