@@ -68,12 +68,14 @@ class Diffusion:
         lenders = [(n, c) for n, d in enumerate(diseases) for c in (d, *self._children.get(d, ()))]
         places, concepts = pd.Index([concept for _, concept in lenders]).factorize()
         lent = indicator([n for n, _ in lenders], places, (len(diseases), len(concepts)))
-        step = reached = (lent @ self._by_gene(self._associations, concepts)).sign().toarray()
+        step = reached = (
+            (lent @ self._by_gene(self._associations, pd.Index(concepts))).sign().toarray()
+        )
         for _ in range(self.STEPS):
             step = step @ self._network
             reached = reached + step
         reached /= reached.sum(axis=1, keepdims=True).clip(min=1)
-        targets = self._by_gene(self._targets, drugs)
+        targets = self._by_gene(self._targets, pd.Index(drugs))
         targets = scaled(targets, rows=1 / np.sqrt(row_sums(targets).clip(min=1)))
         return Prediction((reached @ targets.T)[row, column])
 

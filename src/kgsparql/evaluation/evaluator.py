@@ -64,7 +64,10 @@ def evaluate_untreated(
 
     ``changes`` are fields of :class:`Design`, such as ``method="precedent"``.
     """
-    files = {"test": data_home() / "untreated.csv", "candidates": data_home() / "repodb.csv"}
+    files: dict[str, Any] = {
+        "test": data_home() / "untreated.csv",
+        "candidates": data_home() / "repodb.csv",
+    }
     for name, file in files.items():
         if name not in changes and not file.exists():
             raise InputError(f"There is no {file}. Run `kgsparql fetch`.")

@@ -40,7 +40,7 @@ def without_answers(
     rows = pd.concat(hidden)["row"]
     if rows.empty:
         return subgraph
-    return replace(subgraph, edges=subgraph.edges.reset_index(drop=True).drop(index=rows))
+    return replace(subgraph, edges=subgraph.edges.reset_index(drop=True).drop(index=rows.tolist()))
 
 
 def _links(subgraph: Neighbourhoods, pairs: pd.DataFrame) -> pd.DataFrame:

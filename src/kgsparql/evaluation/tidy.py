@@ -1,6 +1,6 @@
 """From held-out scores to the rows of the tidy table."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +36,7 @@ def tidy(
     bootstrap = Bootstrap(held_out[split.per].unique(), seed=seed)
     figures = {}
     for model, rows in held_out.groupby("model", sort=False):
-        found = []
+        found: list[_Figure] = []
         if split.per == "disease":
             found += _over_pairs(rows, bootstrap)
         if split.within:
@@ -48,7 +48,7 @@ def tidy(
             )
         if split.pool:
             found += _ranked(rows, recall_at, split.per, bootstrap)
-        figures[model] = found
+        figures[str(model)] = found
     tables = [_table(split.name, figures, recall_at)]
 
     # The baselines are measured on the same diseases as the model.
@@ -57,7 +57,7 @@ def tidy(
     for level in LEVELS if split.within and split.pool else ():
         chosen = held_out.merge(levels.loc[levels["confidence"] == level, keys])
         figures = {
-            model: list(_ranked(rows, recall_at, "disease", bootstrap))
+            str(model): list(_ranked(rows, recall_at, "disease", bootstrap))
             for model, rows in chosen.groupby("model", sort=False)
         }
         tables.append(_table(f"{split.name}:{level}", figures, recall_at))
@@ -65,7 +65,7 @@ def tidy(
 
 
 def _table(
-    split: str, figures: Mapping[Hashable, Sequence[_Figure]], recall_at: Sequence[int]
+    split: str, figures: Mapping[str, Sequence[_Figure]], recall_at: Sequence[int]
 ) -> pd.DataFrame:
     judged = {"auroc", "within_auroc", "mrr", f"recall@{max(recall_at, default=0)}"}
     baselines = [figure for model in figures if model in BASELINES for figure in figures[model]]

@@ -7,9 +7,12 @@ import pandas as pd
 from kgsparql.concepts.vocabulary import KGS
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 
-STATUS, YEAR, ROUTE = KGS + "approvalStatus", KGS + "approvalYear", KGS + "route"
-ATC, WITHDRAWAL = KGS + "atcCode", KGS + "withdrawal"
-PROPERTIES = (STATUS, YEAR, ROUTE, ATC, WITHDRAWAL)
+STATUS: str = KGS + "approvalStatus"
+YEAR: str = KGS + "approvalYear"
+ROUTE: str = KGS + "route"
+ATC: str = KGS + "atcCode"
+WITHDRAWAL: str = KGS + "withdrawal"
+PROPERTIES: tuple[str, ...] = (STATUS, YEAR, ROUTE, ATC, WITHDRAWAL)
 APPROVED, INVESTIGATIONAL = "approved", "investigational"
 
 

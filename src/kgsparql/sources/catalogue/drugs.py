@@ -52,9 +52,11 @@ class DrugIndex:
     def __init__(self, table: Callable[[str], pd.DataFrame]) -> None:
         vocabulary, repodb = table("drugbank-vocabulary"), table("repodb")
         ids = list(vocabulary["DrugBank ID"])
-        self._names = dict(zip(map(_key, vocabulary["Common name"]), ids, strict=True))
+        self._names: dict[str, str] = dict(
+            zip(map(_key, vocabulary["Common name"]), ids, strict=True)
+        )
         fixed = dict(zip(repodb["drug_id"], map(_key, repodb["drug_name"]), strict=True))
-        self._codes = {code: code for code in [*ids, *fixed]}
+        self._codes: dict[str, str] = {code: code for code in [*ids, *fixed]}
         self._join_salts(vocabulary, fixed)
         for column in ("Accession Numbers", "UNII", "Standard InChI Key"):
             self._codes = self._unshared(_cells(ids, vocabulary[column])) | self._codes
