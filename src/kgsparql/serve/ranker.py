@@ -1,5 +1,6 @@
 """The ranker as the server uses it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -21,12 +22,16 @@ class ServedRanker(Ranker):
         super().__init__(graph, model)
         self._limits = settings.limits
         self.defaults = Options(allow_mismatch=settings.allow_mismatch)
+        # Allocators keep freed memory for each thread. If requests ranked in their own threads,
+        # the server would grow with the number that wait, though few work at once.
+        self._threads = ThreadPoolExecutor(settings.limits.rankings_at_once)
 
     def rank(self, request: Request | Diseases, **options: Any) -> Ranking:
         """As :meth:`Ranker.rank`, within the server's limits."""
         if isinstance(request, Request) and request.options.evidence:
             self._check_rows(request)
-        return super().rank(request, **options, allow_mismatch=self.defaults.allow_mismatch)
+        options["allow_mismatch"] = self.defaults.allow_mismatch
+        return self._threads.submit(super().rank, request, **options).result()
 
     def _check_rows(self, request: Request) -> None:
         options = request.options

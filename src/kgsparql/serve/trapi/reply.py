@@ -61,7 +61,7 @@ class Reply:
         if self._only_small:
             self.warn(
                 "Drugs that the graph types as biologics were left out. A result that lacks the "
-                "category biolink:SmallMolecule may still be a biologic, since the graph doesn't say."
+                "category biolink:SmallMolecule may still be a biologic: the graph doesn't say."
             )
 
     def warn(self, message: str) -> None:
