@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
+from kgsparql.concepts.kinds import kind_of
 from kgsparql.graph import provenance
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.needs import Ends
@@ -24,6 +25,19 @@ from kgsparql.ranking.twins import Twins
 T = TypeVar("T")
 # From this many drugs on, a pool is worth keeping on disk.
 LONG_LIST = 500
+MANY_DISEASES = 5_000
+
+
+def _described(graph: KnowledgeGraph, subgraph: Neighbourhoods) -> set[str]:
+    """The concepts with an edge outside the hierarchy or, if those are many, a gene or symptom."""
+    edges = subgraph.edges
+    found = set(edges["concept"][~subgraph.has_role(Role.HIERARCHY)].unique())
+    if len(found) <= MANY_DISEASES:
+        return found
+    types = subgraph.types or graph.types(subgraph.neighbours)
+    genes = [iri for iri in subgraph.neighbours if kind_of(iri, types.get(iri, ())) == "gene"]
+    telling = edges["neighbour"].isin(genes) | subgraph.has_role(Role.PHENOTYPE)
+    return set(edges["concept"][telling].unique())
 
 
 class Preparation:
@@ -116,8 +130,10 @@ class Preparation:
             known = set(named.only_fitting(graph, tried, "disease").found.values())
             ends = Ends(diseases=known | graph.diseases(), subtypes=subtypes, blocked=blocked)
             subgraph = graph.gather(ends, self.model.scorer.needs)
-            described = set(subgraph.without(Role.HIERARCHY).edges["concept"].unique())
-            diseases = from_iris(graph, sorted(known | described.intersection(ends.diseases)))
+            chosen = known | _described(graph, subgraph).intersection(ends.diseases)
+            # Siblings share most of what is read for them, so they go into the same part.
+            ordered = sorted(chosen, key=lambda iri: (subgraph.parents.get(iri, ())[:1], iri))
+            diseases = from_iris(graph, ordered)
             return diseases, subgraph, Twins.among(graph, diseases)
 
         return self._kept(self._all_diseases, (subtypes, blocked), make)

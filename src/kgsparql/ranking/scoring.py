@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kgsparql.graph.gathering import NARROW_PARENT, SUBTYPE_LEVELS
 from kgsparql.graph.neighbourhoods import Neighbourhoods, Role, stacked
 from kgsparql.methods.scorer import Confidence, Level, Pool
 from kgsparql.ranking.candidates import Candidate
@@ -188,10 +189,16 @@ class Job:
 
 def _cut(whole: Neighbourhoods, diseases: Sequence[str]) -> Neighbourhoods:
     """The diseases' part, whose cost to a method must not grow with the number of other parts."""
-    edges = stacked(whole.for_diseases(diseases).edges)
-    near = {*diseases, *edges["concept"].cat.categories, *edges["neighbour"].cat.categories}
-    children = {iri: whole.children[iri] for iri in near if iri in whole.children}
-    level = near = near.union(*children.values())
+    above = {parent for iri in diseases for parent in whole.parents.get(iri, ())}
+    children = {iri: whole.children[iri] for iri in above if iri in whole.children}
+    level = below = set(diseases)
+    for _ in range(SUBTYPE_LEVELS):
+        step = {iri: whole.children[iri] for iri in level if iri in whole.children}
+        children, level = children | step, set().union(*step.values())
+        below = below | level
+    narrow = {parent for parent in above if len(children.get(parent, ())) <= NARROW_PARENT}
+    edges = stacked(whole.around(below | narrow).edges)
+    level = near = below.union(edges["neighbour"].cat.categories)
     while level := {parent for iri in level for parent in whole.parents.get(iri, ())} - near:
         near = near | level
     return replace(
