@@ -149,7 +149,7 @@ def _compare(
                 continue
             reason = found.summary if found else _NOT_COMPARED
             if question.is_gene_list(iri):
-                ceilings[iri] = Ceiling("weak", reason)
+                ceilings[iri] = Ceiling("weak", reason, overrules=True)
                 continue
             for alone in pool.scorer.score(subgraph, [iri]).confidence:
                 ceilings[iri] = Ceiling(alone.level, f"{reason} {alone.reason}")

@@ -31,15 +31,20 @@ _MOST_DISEASES = 500
 
 @dataclass(frozen=True)
 class Ceiling:
-    """The most confidence that a disease may have, whatever the method says, and why."""
+    """The most confidence that a disease may have, whatever the method says, and why.
+
+    If it ``overrules``, its reason also stands where the method came to the same level.
+    """
 
     level: Level
     reason: str
+    overrules: bool = False
 
     def lower(self, found: Confidence) -> Confidence:
         """The confidence under this ceiling. Its hit rate was measured on other cases, and goes."""
         best_first = get_args(Level)
-        if best_first.index(found.level) > best_first.index(self.level):
+        below = best_first.index(found.level) - best_first.index(self.level)
+        if below > 0 or (below == 0 and not self.overrules):
             return found
         return replace(found, level=self.level, reason=self.reason, hit_rate=None, measured_on=0)
 
