@@ -93,8 +93,7 @@ function start(makeHost) {
   });
   for (const field of form.elements) field.addEventListener("input", changed);
   form.addEventListener("submit", (event) => event.preventDefault());
-  // A link within the page, such as "#sources", is no state.
-  addEventListener("hashchange", () => document.getElementById(location.hash.slice(1)) || readAddress());
+  addEventListener("hashchange", readAddress);
 
   // A phone shows the first drugs without scrolling. Paper can't be unfolded.
   const details = document.querySelectorAll(".confidence details");

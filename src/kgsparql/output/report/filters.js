@@ -49,7 +49,7 @@ function unset(field) {
 function oneForEachMechanism(rows) {
   const first = new Map();
   return rows.filter((row) => {
-    if (!row.mechanism) return true;
+    if (!row.mechanism || !row.opener) return true;
     if (first.has(row.mechanism)) first.get(row.mechanism).alike.push(row);
     else first.set(row.mechanism, row);
     return first.get(row.mechanism) === row;
