@@ -87,7 +87,9 @@ class Network:
         links = [self._step(left, edges) for left, edges in zip(stops, steps, strict=False)]
         if piece.action and piece.via:
             links[0] = Link(piece.action, links[0].note, "forward")
-        middle = (self._node(iri, may_be_hub=True) for iri in piece.via)
+        # A target that many drugs share is still how this one acts.
+        target = piece.via[:1] if piece.action else ()
+        middle = (self._node(iri, may_be_hub=iri not in target) for iri in piece.via)
         others = tuple(edge for edge in piece.edges if not any(edge in step for step in steps))
         return Chain((self._node(drug), *middle, self._node(disease)), tuple(links), others)
 

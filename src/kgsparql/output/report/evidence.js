@@ -50,8 +50,10 @@ function drawChain({ nodes, links }, shared) {
   const step = (link) => make("span", { className: `step ${link.kind} ${link.arrow}` },
     make("span", {}, link.label, link.arrow === "backward" && make("span", { className: "spoken" }, " (read backwards)")),
     make("i"), make("small", {}, link.note));
-  return make("div", { className: "chain" },
-    ...nodes.flatMap((node, i) => [drawNode(node, i === 0 || i === links.length, shared), links[i] && step(links[i])]));
+  const room = make("div", { className: "room" }, make("div", { className: "chain" },
+    ...nodes.flatMap((node, i) => [drawNode(node, i === 0 || i === links.length, shared), links[i] && step(links[i])])));
+  room.style.setProperty("--boxes", nodes.length);
+  return room;
 }
 
 function weight(fall) {

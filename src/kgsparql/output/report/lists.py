@@ -1,6 +1,5 @@
 """A ranking as the lists that a page shows, and as the data by which its script filters them."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +13,6 @@ from kgsparql.ranking.results import Ranking, Signature
 Row = dict[str, Any]
 # Past this many rows, the page can still say that one was left out, but not why.
 _MOST_REASONS = 50_000
-_PLACES = re.compile("[;,] ")
 _NOT_FLAGS = ("note", "direction", "strong", "moderate")
 
 
@@ -44,7 +42,7 @@ def _tags(ranking: Ranking, row: Row) -> list[tuple[str, str]]:
     if ranking.by_drug and row.get("confidence"):
         tags[row["confidence"]] = f"{row['confidence']} confidence"
     if not ranking.by_drug and row.get("withdrawn"):
-        tags["withdrawn"] = sentences.withdrawal(sentences.some(_PLACES.split(row["withdrawn"]), 2))
+        tags["withdrawn"] = sentences.withdrawal(sentences.some(row["withdrawn"].split("; "), 1))
     if row.get("direction"):
         tags["direction"] = sentences.direction(row)
     return list(tags.items())

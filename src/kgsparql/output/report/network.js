@@ -89,7 +89,7 @@ function drawNetwork(boxes, shared) {
   const frame = { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": true };
   const grid = make("div", { className: "network" }, makeSvg("svg", frame, ...lines.map(drawLine)));
   const letters = Math.max(...boxes.flatMap((box) => box.node.name.split(/[\s-]/)).map((word) => word.length));
-  const sizes = { columns: width, rows: height, letters: Math.min(letters, 22), gutter: `${100 * GUTTER}%` };
+  const sizes = { columns: width, rows: height, letters: Math.min(letters, 18), gutter: `${100 * GUTTER}%` };
   for (const [name, size] of Object.entries(sizes)) grid.style.setProperty(`--${name}`, size);
   for (const box of boxes) {
     const element = drawNode(box.node, box.isEnd, shared);
