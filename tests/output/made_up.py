@@ -88,7 +88,7 @@ def _table(disease, level, best):
     table.loc[table["drug"] == "Sirolimus", "known_status"] = "Terminated"
     table.loc[table["drug"] == "Everolimus", "known_status"] = "Approved"
     table.loc[table["drug"] == "Pramipexole", "warning"] = "may worsen this disease"
-    table.loc[table["drug"] == "Rofecoxib", "withdrawn"] = "Worldwide"
+    table.loc[table["drug"] == "Rofecoxib", "withdrawn"] = "UK (2004; heart, stroke); US (2004)"
     unscored = {"drug": "X:1", "drug_name": "Triptolide", "note": "not in the graph"}
     blank = {"known_status": "", "warning": "", "withdrawn": ""}
     row = {**unscored, **blank, "disease": disease, "disease_name": disease, "confidence": level}

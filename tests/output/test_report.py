@@ -116,6 +116,7 @@ def test_filters_say_what_they_removed(show, invented):
         assert f"removed {len(RANKED) + 1 - len(expected)})" in page.inner_text(".chip")
         page.click(".chip")
 
+    assert page.inner_text(".tag.withdrawn:visible").endswith(": UK, US")
     page.check("[name=mechanism]")
     assert names(page)[:2] == ["Everolimus", "Pramipexole"]
     assert page.inner_text(".folded") == "Acts like Sirolimus"

@@ -140,6 +140,7 @@ def _draw(ranking: Ranking) -> Figure:
         reason = row["note"] or "no single path or precedent moves its score"
         raise UsageError(f"There is no evidence to draw for {row['drug']}: {reason}")
     drug, disease = (ranking.iris[row[end]] for end in ("drug", "disease"))
+    pieces = tuple(sorted(pieces, key=lambda piece: piece.precedent is not None))
     network = Network(ranking)
     # A line reads as support, so what counts against the drug is only listed.
     chains = {n: network.chain(drug, disease, p) for n, p in enumerate(pieces, 1) if supports(p)}

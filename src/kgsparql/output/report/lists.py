@@ -1,5 +1,6 @@
 """A ranking as the lists that a page shows, and as the data by which its script filters them."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,8 @@ from kgsparql.ranking.results import Ranking, Signature
 Row = dict[str, Any]
 # Past this many rows, the page can still say that one was left out, but not why.
 _MOST_REASONS = 50_000
+# A row names only where a drug was withdrawn. Its card has the rest.
+_YEAR_AND_REASON = re.compile(r" \((?:[^()]|\([^()]*\))*\)")
 _NOT_FLAGS = ("note", "direction", "strong", "moderate")
 
 
@@ -42,7 +45,8 @@ def _tags(ranking: Ranking, row: Row) -> list[tuple[str, str]]:
     if ranking.by_drug and row.get("confidence"):
         tags[row["confidence"]] = f"{row['confidence']} confidence"
     if not ranking.by_drug and row.get("withdrawn"):
-        tags["withdrawn"] = sentences.withdrawal(sentences.some(row["withdrawn"].split("; "), 1))
+        places = dict.fromkeys(re.split("[;,] ", _YEAR_AND_REASON.sub("", row["withdrawn"])))
+        tags["withdrawn"] = sentences.withdrawal(sentences.some(list(places), 2))
     if row.get("direction"):
         tags["direction"] = sentences.direction(row)
     return list(tags.items())

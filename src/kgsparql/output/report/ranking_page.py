@@ -15,7 +15,7 @@ from kgsparql.ranking.results import Ranking
 from kgsparql.sources.opening import EXAMPLE
 
 
-def page_values(ranking: Ranking, base: str) -> dict[str, Any]:
+def page_values(ranking: Ranking) -> dict[str, Any]:
     """What ``ranking.html`` needs, whether it is a report or a page of the app."""
     lists = shortlists(ranking)
     merged = [
@@ -38,15 +38,14 @@ def page_values(ranking: Ranking, base: str) -> dict[str, Any]:
         "trust": None if is_weak else trust(ranking.model),
         "merged": merged,
         "cited": wording.source_names(ranking, sorted({s for e in edges for s in e.sources})),
-        "run_iri": run_node(ranking, base).value,
         "data": list_data(ranking, lists),
     }
 
 
 def ranking_page(ranking: Ranking, base: str) -> str:
     """The whole page. The table is plain HTML, so it can be read where scripts don't run."""
-    values = page_values(ranking, base)
+    values = page_values(ranking)
     # No cell has a line break, so these are the heading and one line for each row.
     lines = to_csv(ranking.table).split("\n")[:-1]
     values["data"] |= {"evidence": evidence_data(ranking), "csv": lines}
-    return render("ranking.html", **values)
+    return render("ranking.html", run_iri=run_node(ranking, base).value, **values)

@@ -1,6 +1,7 @@
 // What every page of the app does: suggest names, show that it is waiting, and follow a start.
 
 const POLL_MILLISECONDS = 1000;
+const SLOW_FOR_A_DRUG = "A drug is scored against every disease, which can take minutes.";
 const progress = document.getElementById("progress");
 
 // The server's reply. A failure becomes an error whose message says what to do.
@@ -45,12 +46,12 @@ const searchBox = document.getElementById("q");
 if (searchBox) {
   suggesting(searchBox, suggestions, ({ kind, identifier, name }) => {
     searchBox.value = name;
-    announce(`Ranking for ${name}…`);
+    announce(`Ranking for ${name}… ${kind === "drug" ? SLOW_FOR_A_DRUG : ""}`);
     location.assign(`/rank?${new URLSearchParams({ [kind]: identifier })}`);
   });
 }
 for (const form of document.querySelectorAll("form[action]")) {
-  form.addEventListener("submit", () => announce("Ranking… This usually takes a few seconds."));
+  form.addEventListener("submit", () => announce(`Ranking… ${form.elements.q ? SLOW_FOR_A_DRUG : ""}`));
 }
 for (const field of document.querySelectorAll("input[data-limit]")) {
   field.addEventListener("change", () => {

@@ -67,7 +67,7 @@ def _pages(service: Service) -> APIRouter:
             ranking = ranker.rank(view.listing(limits))
             if not ranking.by_drug and not view.candidates:
                 ranking = replace(ranking, drugs=ranker.drugs(ranking.options, synonyms=True))
-            return page("result.html", **page_values(ranking, service.base))
+            return page("result.html", **page_values(ranking))
 
     @routes.post("/genes")
     def genes(
