@@ -343,7 +343,7 @@ def test_the_report_of_a_whole_pool_is_small(show, open_store, tmp_path, monkeyp
     # Two members give as many rows, ranges and pieces of evidence as five. No other test may
     # find that model in the cache.
     monkeypatch.setattr("kgsparql.methods.precedent.ensemble.MEMBERS", 2)
-    monkeypatch.setattr("kgsparql.ranking.model_cache.cache_home", lambda: tmp_path)
+    monkeypatch.setenv("KGSPARQL_CACHE", str(tmp_path))
     with kgsparql.open_store(open_store) as graph:
         model = kgsparql.train(graph, shared(REPODB), kgsparql.Settings(method="precedent"))
         page = show(kgsparql.rank(graph, "C0030567", model))
