@@ -196,12 +196,14 @@ def test_a_path_runs_from_the_target_to_the_disease_with_an_edge_for_each_step(p
     assert {edge.sources for edge in path.edges} == {(EX + "source",)}
 
 
-def test_the_best_path_is_shown_however_little_it_counts(scorer):
-    subgraph, drugs = gathered(":drug11 biolink:binds :gene04 ."), [EX + "drug11"]
-    pool = scorer.prepare(subgraph, drugs)
-    (ample,), ((only,),) = (pool.explain(subgraph, drugs, DISEASES[0], n) for n in (20, 1))
+def test_the_best_path_is_shown_however_little_it_counts():
+    ranker = kgsparql.Ranker(kgsparql.open_example())
+    (ample,), ((only,),) = (
+        ranker.explain("levodopa", "Parkinson disease", evidence=n).evidence.values()
+        for n in (9, 1)
+    )
     assert ample[0].precedent
-    assert only.via[0] == EX + "gene04"
+    assert only.precedent is None
     assert only.fall < ample[0].fall
 
 
