@@ -12,8 +12,8 @@ from kgsparql.methods.matrices import Floats, Indices
 from kgsparql.methods.scorer import Level, State
 
 LEVELS: tuple[Level, ...] = ("weak", "moderate", "strong")
-# With fewer diseases than this, nothing can be said about any level.
-FEWEST_DISEASES = 15
+# A list is weak if no drug reaches this chance, and never weak if its best ten add up to this.
+LEAST_BEST_CHANCE, _RICH_TOP_TEN = 0.15, 2.5
 # The least hit rate that is expected of a moderate list, and of a strong one.
 _LEAST_HIT_RATES = (0.15, 0.3)
 _QUANTILES, _FEWEST_TYPICAL = (0.4, 0.7), 50
@@ -46,11 +46,19 @@ def among(drugs: int) -> int:
     return int(np.clip(drugs // 10, 1, _MOST_AMONG))
 
 
-def _signals(chances: Floats, traits: Floats) -> Floats:
-    """What foretells a good list: how high its best chances are, and how far they stand out."""
+def _best_sums(chances: Floats) -> Floats:
+    """What foretells a good list: the chances of the best 1, 3 and 10 drugs, and of the next 40."""
     best = np.sort(chances, axis=1)[:, ::-1]
-    sums = [best[:, span].sum(axis=1) for span in (slice(1), slice(3), slice(10), slice(10, 50))]
-    return np.column_stack([np.log(np.array(sums).T + 1e-4), traits])
+    spans = slice(1), slice(3), slice(10), slice(10, 50)
+    return np.array([best[:, span].sum(axis=1) for span in spans]).T + 1e-4
+
+
+def _levels(sums: Floats, forecast: Floats, cuts: Floats) -> Indices:
+    expected = np.log(sums) @ forecast[:-1] + forecast[-1]
+    level = np.searchsorted(cuts, expected.round(9), side="right")
+    # A hit rate is high for a disease whose one drug is a guess, and low for one with hundreds.
+    level = np.maximum(level, sums[:, 2] >= _RICH_TOP_TEN)
+    return np.asarray(level * (sums[:, 0] >= LEAST_BEST_CHANCE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +66,7 @@ class Calibration:
     """``chance`` has the weights of the log odds, of the disease's traits and of 1. ``bend`` has
     the slopes of their sum below and above ``_BEND``, and its height there.
 
-    ``forecast`` has those of the signals and of 1, and gives a list's expected hit rate, which
+    ``forecast`` has those of the best chances and of 1, and gives a list's expected hit rate, which
     ``cuts`` divide into the levels. ``hit_rates`` and ``counts`` are what each level measured.
     """
 
@@ -76,27 +84,23 @@ class Calibration:
 
         held = HeldOut._make(map(np.concatenate, zip(*parts, strict=True)))
         chance, bend = _fit_chance(held, random)
-        signals = _signals(
-            _chances(chance, bend, held.likeliest, held.traits.T[..., None]), held.traits
-        )
+        sums = _best_sums(_chances(chance, bend, held.likeliest, held.traits.T[..., None]))
         best = among(held.tried.shape[1])
         hits = hit_rates(held.log_odds, held.tried, best)
         # A reader starts at the top, so hits there count as much again.
         quality = (hits + hit_rates(held.log_odds, held.tried, max(1, best // 5))) / 2
-        ridge = Ridge(alpha=2).fit(signals, quality)
-        expected = ridge.predict(signals)
+        ridge = Ridge(alpha=2).fit(np.log(sums), quality)
+        expected, forecast = ridge.predict(np.log(sums)), np.append(ridge.coef_, ridge.intercept_)
         # The levels must tell apart the diseases that users bring: rare ones, with no treated kin.
         typical = held.is_bare & held.is_rare
         typical = typical if typical.sum() >= _FEWEST_TYPICAL else held.is_bare
         cuts = np.maximum(np.quantile(expected[typical], _QUANTILES), _LEAST_HIT_RATES)
-        if len(set(held.disease)) < FEWEST_DISEASES:
-            cuts = np.full(2, np.finfo(np.float32).max)
-        level = np.searchsorted(cuts, expected, side="right")
+        level = _levels(sums, forecast, cuts)
         trials = np.bincount(level, minlength=len(LEVELS))
         return cls(
             chance=chance,
             bend=bend,
-            forecast=np.append(ridge.coef_, ridge.intercept_),
+            forecast=forecast,
             cuts=cuts,
             hit_rates=np.bincount(level, hits, len(LEVELS)) / trials.clip(min=1),
             counts=np.array(
@@ -108,10 +112,9 @@ class Calibration:
         """For some pairs, with a column of its disease's traits for each."""
         return _chances(self.chance, self.bend, log_odds, traits)
 
-    def levels(self, likeliest: Floats, traits: Floats) -> Indices:
+    def levels(self, likeliest: Floats) -> Indices:
         """Each disease's place in ``LEVELS``, from a row of its likeliest drugs' chances."""
-        expected = _signals(likeliest, traits.T) @ self.forecast[:-1] + self.forecast[-1]
-        return np.searchsorted(self.cuts, expected.round(9), side="right")
+        return _levels(_best_sums(likeliest), self.forecast, self.cuts)
 
     def state(self) -> State:
         """The weights and the measurements."""

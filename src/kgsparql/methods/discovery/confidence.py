@@ -1,12 +1,14 @@
 """A disease's confidence in words: which evidence it has, which it lacks, and what to add."""
 
-from kgsparql.methods.discovery.calibration import FEWEST_DISEASES, LEVELS, Calibration, among
+from kgsparql.methods.discovery.calibration import LEAST_BEST_CHANCE, LEVELS, Calibration, among
 from kgsparql.methods.discovery.descriptions import DiseaseDescription
 from kgsparql.methods.discovery.features import CLOSE
 from kgsparql.methods.discovery.sides import Diseases
 from kgsparql.methods.matrices import Floats, row_sums
 from kgsparql.methods.scorer import Confidence, Level
 
+# With fewer diseases than this, nothing can be said about any level.
+FEWEST_DISEASES = 15
 # Each kind of evidence, and what supplies it.
 _EVIDENCE = {
     "a similar disease with known drugs": "trials or approvals for related diseases",
@@ -20,6 +22,8 @@ _RECORD: dict[Level, str] = {
     "moderate": "Lists like this one had mixed results in tests.",
     "weak": "Lists like this one did worst in tests.",
 }
+_FLAT = f"No drug reaches a chance of {LEAST_BEST_CHANCE:.0%}."
+_UNMEASURED = f"The reference set has under {FEWEST_DISEASES} diseases, too few to test a list on."
 
 
 def confidences(
@@ -40,17 +44,19 @@ def confidences(
         strict=True,
     )
     is_measured = len(known.diseases) >= FEWEST_DISEASES
-    places = calibration.levels(likeliest, diseases.traits) * (diseases.closest > 0)
+    places = calibration.levels(likeliest) * (diseases.closest > 0) * is_measured
     found = []
-    for place, kinds, name in zip(places, has, row_sums(described.name), strict=True):
+    names, is_flat = row_sums(described.name), likeliest.max(axis=1) < LEAST_BEST_CHANCE
+    for place, kinds, name, flat in zip(places, has, names, is_flat, strict=True):
         is_close, is_placed, has_genes, has_symptoms, _ = kinds
         is_list = has_genes and not (name or is_placed or has_symptoms)
         missing = tuple(kind for kind, present in zip(_EVIDENCE, kinds, strict=True) if not present)
+        verdict = _FLAT if flat else _RECORD[LEVELS[place]]
         count = int(calibration.counts[place]) * is_measured
         found.append(
             Confidence(
                 level=LEVELS[place],
-                reason=_reason(LEVELS[place], is_close, is_list, is_measured),
+                reason=_reason(verdict, is_close, is_list) if is_measured else _UNMEASURED,
                 found=tuple(kind for kind in _EVIDENCE if kind not in missing),
                 missing=missing,
                 advice=_advice(missing, is_list),
@@ -62,14 +68,12 @@ def confidences(
     return found
 
 
-def _reason(level: Level, is_close: bool, is_list: bool, is_measured: bool) -> str:
-    if not is_measured:
-        return f"The reference set has under {FEWEST_DISEASES} diseases, too few to test a list on."
+def _reason(verdict: str, is_close: bool, is_list: bool) -> str:
     if is_list:
-        return f"Only genes are known. {_RECORD[level]}"
+        return f"Only genes are known. {verdict}"
     if is_close:
-        return f"Similar diseases have known drugs. {_RECORD[level]}"
-    return f"No disease with known drugs is much like this one. {_RECORD[level]}"
+        return f"Similar diseases have known drugs. {verdict}"
+    return f"No disease with known drugs is much like this one. {verdict}"
 
 
 def _advice(missing: tuple[str, ...], is_list: bool) -> str:
