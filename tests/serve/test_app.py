@@ -51,6 +51,13 @@ def test_a_bad_form_gets_one_too(server):
     assert "NOSUCH1" in words(reply, reply.status_code) and reply.is_client_error
 
 
+def test_several_files_add_to_one_disease(server):
+    files = [("file", ("up.txt", "MTOR")), ("file", ("down.txt", "AVPR2\nPKD1"))]
+    reply = server.client.post("/genes", data={"disease": "ADPKD"}, files=files)
+    text = words(server.client.get(reply.headers["location"]), 200)
+    assert "for Polycystic kidney" in text and "3 genes used" in text
+
+
 def test_a_fault_in_the_server_is_not_shown(server, monkeypatch):
     monkeypatch.setattr(ServedRanker, "rank", lambda *_: {}["secret"])
     text = words(server.client.get("/rank?disease=ADPKD"), 500)

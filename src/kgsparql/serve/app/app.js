@@ -55,8 +55,8 @@ for (const form of document.querySelectorAll("form[action]")) {
 }
 for (const field of document.querySelectorAll("input[data-limit]")) {
   field.addEventListener("change", () => {
-    const isTooLarge = field.files[0]?.size > Number(field.dataset.limit);
-    field.setCustomValidity(isTooLarge ? "This file is too large. Keep only its significant rows." : "");
+    const isTooLarge = [...field.files].reduce((sum, file) => sum + file.size, 0) > Number(field.dataset.limit);
+    field.setCustomValidity(isTooLarge ? "That is too large. Keep only the significant rows." : "");
     field.reportValidity();
   });
 }

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Form, Query, Response, UploadFile
+from fastapi import APIRouter, File, Form, Query, Response, UploadFile
 from fastapi.responses import JSONResponse, RedirectResponse
 
 from kgsparql.errors import AmbiguousConceptError, InputError, UnknownConceptError
@@ -14,6 +14,7 @@ from kgsparql.output.report.ranking_page import page_values
 from kgsparql.serve.app.pages import PageRoute, page
 from kgsparql.serve.app.saving import Selection, selected
 from kgsparql.serve.app.views import RowView, View, packed
+from kgsparql.serve.limits import check
 from kgsparql.serve.questions import Name, gene_lists
 from kgsparql.serve.service import Service
 from kgsparql.sources.opening import EXAMPLE
@@ -72,16 +73,17 @@ def _pages(service: Service) -> APIRouter:
     @routes.post("/genes")
     def genes(
         text: Annotated[str, Form()] = "",
-        file: UploadFile | None = None,
+        file: Annotated[list[UploadFile] | None, File()] = None,
         disease: Annotated[Name, Form()] = "",
         max_padj: Annotated[float, Form()] = _CUT.adjusted_p,
         min_log_fc: Annotated[float, Form()] = _CUT.log_fold_change,
         max_genes: Annotated[int, Form()] = _CUT.most,
     ) -> Response:
-        given = [(file.file.read(), file.filename)] if file and file.filename else []
+        given = [(one.file.read(), one.filename) for one in file or () if one.filename]
         given += [(text.encode(errors="replace"), "Pasted genes")] if text.strip() else []
         if not given:
             raise InputError("No genes were given. Go back, and paste some or choose a file.")
+        check(len(given), limits.concepts, "files")
         cut = GeneCut(max_padj, min_log_fc, max_genes)
         with service.ranker(limits.wait_seconds):
             lists = [
