@@ -56,6 +56,8 @@ def test_several_files_add_to_one_disease(server):
     reply = server.client.post("/genes", data={"disease": "ADPKD"}, files=files)
     text = words(server.client.get(reply.headers["location"]), 200)
     assert "for Polycystic kidney" in text and "3 genes used" in text
+    reply = server.client.post("/genes", files=files, follow_redirects=True)
+    assert "for 2 gene lists" in words(reply, 200)
 
 
 def test_a_fault_in_the_server_is_not_shown(server, monkeypatch):
