@@ -71,7 +71,10 @@ gene_options = options.bundle(
 
 
 def _values(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    return [value.strip() for text in given for value in text.split(",") if value.strip()]
+    values = [value.strip() for text in given for value in text.split(",")]
+    if "" in values:
+        raise click.BadParameter("a value is empty.")
+    return values
 
 
 @dataclass(frozen=True)

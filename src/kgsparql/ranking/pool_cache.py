@@ -87,8 +87,8 @@ def kept_pool(model: Model, inputs: object, prepare: Callable[[], DrugPool]) -> 
 
     pool: DrugPool
     if kept := _POOLS.get(key, read):
-        pool, record = kept
-        provenance.include(record)
+        pool = kept[0]
+        provenance.include(kept[1])
         return pool
     with provenance.recording() as record:
         pool = prepare()

@@ -44,6 +44,10 @@ class Screen:
     ) -> None:
         self.unmapped, self.failures = unmapped.table(plan.unmapped), tuple(question.failures)
         self._plan, self._executor = plan, executor
+        # A table has no place for what a ranking would say of its gene lists.
+        for signature in {s.iri: s for s in plan.signatures.values()}.values():
+            verdict = [signature.comparison.summary] if signature.comparison else []
+            log.info("%s: %s", signature.name, " ".join([*signature.notes, *verdict]))
         job, options = plan.job, question.request.options
         inputs = (
             model,

@@ -109,7 +109,7 @@ class Shortlist:
             own = pd.concat([own[own["reason"] == KNOWN_TREATMENT], own[own["reason"] == ""]])
             row_of = dict(zip(own["disease"].tolist(), own.index, strict=True))
             followers |= {row_of[d]: row_of[lead] for d, lead in twins.leaders(row_of).items()}
-        found: pd.Series[int] = pd.Series(followers, dtype=int).sort_index()
+        found = pd.Series(list(followers.values()), list(followers), dtype=int).sort_index()
         found = found[(rows["reason"][found.index] == "").to_numpy()]
         is_hidden = (rows["reason"][found] == KNOWN_TREATMENT).to_numpy()
         rows.loc[found.index[is_hidden], "reason"] = "a near twin of a disease that it treats"
