@@ -47,6 +47,10 @@ def test_twins_need_both_kinship_and_a_like_name():
         "ataxia type 1": ["x"],
         "ataxia 27B": ["y"],
         "familial lung cancer": ["z"],
+        "type 1 diabetes": ["diabetes"],
+        "type 2 diabetes": ["diabetes"],
+        "brittle": ["type 1 diabetes"],
+        "lipoatrophic": ["type 2 diabetes"],
     }
     twins = Twins([Candidate(name, name, name) for name in parents], parents)
     assert twins.leaders(parents) == {

@@ -139,7 +139,9 @@ def _fold(rows: pd.DataFrame, leader: "pd.Series[int]", name: str, reason: str) 
     rows.loc[leader.index, "reason"] = reason
     followers: dict[int, list[str]] = {}
     named = rows.loc[leader.index, [name, "known_status"]].to_numpy().tolist()
-    for first, (text, status) in zip(leader.tolist(), named, strict=True):
+    # Those with a known status come first, since they say whether the idea is new.
+    entries = sorted(zip(leader.tolist(), named, strict=True), key=lambda entry: not entry[1][1])
+    for first, (text, status) in entries:
         followers.setdefault(first, []).append(f"{text} ({status})" if status else text)
     alike = np.full(len(rows), "", dtype=object)
     for first, names in followers.items():

@@ -26,6 +26,7 @@ class Twins:
         self._iris = {disease.identifier: disease.iri for disease in diseases}
         self._words = {disease.identifier: _words(disease.name) for disease in diseases}
         self._parents = parents
+        self._with_subtypes = set().union(*parents.values())
         uses = Counter(word for words in self._words.values() for word in words)
         self._weights = {word: math.log(1 + len(diseases) / n) ** 2 for word, n in uses.items()}
 
@@ -42,14 +43,13 @@ class Twins:
         found = {}
         for place, disease in enumerate(best_first):
             iri, words = self._iris[disease], self._words[disease]
-            parents = self._parents.get(iri, ())
-            above = {*parents, *(top for p in parents for top in self._parents.get(p, ()))}
-            siblings = [("parent", parent) for parent in parents]
+            above = self._above(iri)
+            siblings = [("parent", parent) for parent in self._parents.get(iri, ())]
             # A leader is filed under itself, its parents, its ancestors and its name.
             sought = [("above", iri), *(("self", other) for other in above), *siblings]
             sought_by_word = [(key, word) for key in sought for word in words]
             near = {entry for key in (*sought_by_word, words) for entry in offered.get(key, ())}
-            twin = next((o for _, o in sorted(near) if self._alike(words, self._words[o])), None)
+            twin = next((o for _, o in sorted(near) if self._are_twins(disease, o)), None)
             if twin is not None:
                 found[disease] = twin
                 continue
@@ -58,7 +58,17 @@ class Twins:
                 offered.setdefault(key, []).append((place, disease))
         return found
 
-    def _alike(self, one: frozenset[str], other: frozenset[str]) -> bool:
+    def _above(self, iri: str) -> set[str]:
+        parents = self._parents.get(iri, ())
+        return {*parents, *(top for parent in parents for top in self._parents.get(parent, ()))}
+
+    def _are_twins(self, disease: str, leader: str) -> bool:
+        own, lead = self._iris[disease], self._iris[leader]
+        is_lineal = own in self._above(lead) or lead in self._above(own)
+        # Type 1 and type 2 diabetes each have subtypes of their own, so they are two diseases.
+        if not is_lineal and {own, lead} <= self._with_subtypes:
+            return False
+        one, other = self._words[disease], self._words[leader]
         shared = one & other
         if len(shared) > 1 and shared in (one, other):
             return True
