@@ -51,11 +51,11 @@ def test_a_first_rank_resolves_each_name_once_and_a_second_gathers_no_training_s
     resolved.clear()
     first = cli(*arguments).stdout
     assert set(resolved.values()) == {1}
-    assert gathered == [(True, True), (True, False), (False, True)]
+    assert gathered == [(True, True), (False, True), (True, False)]
     resolved.clear()
     assert cli(*arguments).stdout == first
     assert resolved == {"ADPKD": 1}
-    assert gathered[3:] == [(True, False), (False, True)]
+    assert gathered[3:] == [(False, True), (True, False)]
 
 
 @pytest.mark.slow
