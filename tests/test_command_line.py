@@ -50,7 +50,7 @@ def test_shell_completion(words, offered):
     ("arguments", "status", "remedy"),
     [
         ("rank --example", 2, "Name a disease"),
-        ("rank ADPKD --example --store s", 2, "only one of"),
+        ("rank ADPKD --example --store s", 1, "no store at"),
         ("rank ADPKD --example -o out.xyz", 2, ".csv"),
         ("rank ADPKD --example --write-back", 2, "--store"),
         ("rank ADPKD --example --model m --seed 1", 2, "either it or --model"),

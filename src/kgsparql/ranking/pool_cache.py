@@ -77,18 +77,18 @@ def kept_pool(model: Model, inputs: object, prepare: Callable[[], DrugPool]) -> 
     key = code_key((model.checksum, model.training.time, libraries, inputs))
     shared = [model.scorer, *vars(model.scorer).values()]
 
-    def read(path: Path) -> Any:
+    def read(path: Path) -> tuple[DrugPool, provenance.Record]:
         with path.open("rb") as file:
-            return _Reader(file, shared).load()
+            pool, record = _Reader(file, shared).load()
+        return pool, record
 
     def write(path: Path) -> None:
         with path.open("wb") as file:
             _Writer(file, shared).dump((pool, record))
 
-    pool: DrugPool
     if kept := _POOLS.get(key, read):
-        pool = kept[0]
-        provenance.include(kept[1])
+        pool, record = kept
+        provenance.include(record)
         return pool
     with provenance.recording() as record:
         pool = prepare()
