@@ -13,7 +13,7 @@ import pytest
 
 import kgsparql
 from kgsparql.files import bundled
-from kgsparql.graph import background, typing_rules
+from kgsparql.graph import background, member, typing_rules
 from kgsparql.sources.opening import open_members
 from tests import servers
 from tests.endpoint import proxy as faults
@@ -74,7 +74,8 @@ def expected(tmp_path_factory):
     return ranked(tmp_path_factory.mktemp("expected"), "--example")
 
 
-def test_the_papers_graph_on_two_servers_and_a_file_gives_its_features(tmp_path):
+def test_the_papers_graph_on_two_servers_and_a_file_gives_its_features(tmp_path, monkeypatch):
+    monkeypatch.setattr(member, "FEWEST_FOR_ALL_MAPPINGS", 100)
     published, chance = pd.read_csv(shared("paper/adpkd-features.csv")), random.Random(0)
     published[["drug", "disease"]].to_csv(tmp_path / "pairs.csv", index=False)
     with gzip.open(shared("graphs/adpkd.nq.gz")) as file:

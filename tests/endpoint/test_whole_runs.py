@@ -64,7 +64,8 @@ def test_a_command_under_a_fault_gives_the_same_file_or_none(proxy, tmp_path, ex
 def test_the_open_graph_in_virtuoso_gives_the_stores_scores(open_store, tmp_path):
     def rank(*graph):
         pairs = shared("graphs/benchmark-pairs.csv")
-        cli("rank", "C0085413", *graph, "--reference", pairs, "-o", tmp_path / "ranking.csv")
+        training = ["--reference", pairs, "--method", "precedent"]
+        cli("rank", "C0085413", *graph, *training, "-o", tmp_path / "ranking.csv")
         return (tmp_path / "ranking.csv").read_text()
 
     # An equal model is reused from the cache, and any other would be trained anew.

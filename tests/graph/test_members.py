@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgsparql
+from kgsparql.concepts.mention import Mention
 from kgsparql.errors import InputError, UsageError
 from kgsparql.graph import spellings
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
@@ -190,3 +191,8 @@ def test_a_files_names_join_the_concepts_of_the_graph_beside_it(tmp_path):
     graph = open_members(example=True, files=tmp_path / "lab.csv")
     edges = graph.edges([graph.find("Metformin")])
     assert graph.find("NCBIGene:5310") in set(edges["neighbour"]) and len(edges) > 1
+
+
+def test_a_name_never_leads_through_a_mapping_to_another_code_of_the_same_vocabulary():
+    graph = joined(a=':g { :x rdfs:label "Hiccups" }', b=":g { :x owl:sameAs cui:C0744898 }")
+    assert not graph.resolve([Mention("UMLS:C0744896", "Hiccups")]).found

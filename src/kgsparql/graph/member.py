@@ -27,6 +27,10 @@ from kgsparql.progress import bar
 REMEMBERED_ANSWERS = 256
 REMEMBERED_VALUES = 600_000
 
+# From this many concepts on, an endpoint with few mappings is asked for them all.
+FEWEST_FOR_ALL_MAPPINGS = 2000
+_MOST_MAPPINGS = 100_000
+
 # Keys in a batch. A neighbourhood has hundreds of rows, and other answers have a few.
 _BATCH_SIZES = {"neighbours": 100, "outgoing": 500, "treatments": 1, "concepts-by-text": 600}
 _BATCH_SIZE = 2000
@@ -34,6 +38,8 @@ _BATCH_SIZE = 2000
 _FEWEST_CACHED = 1000
 _INDEXED = ("literals", "mappings", "parents", "referrers", "types", "values")
 _IN_NAMED_GRAPH = re.compile(r"\bGRAPH\s+\?source\b", re.IGNORECASE)
+
+_Values = dict[str, tuple[str, ...]]
 
 # Set once the work that a fetch belongs to has failed elsewhere.
 abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
@@ -64,7 +70,7 @@ class _Memory:
 
     answers: Answers
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    values: dict[tuple[str, str], dict[str, tuple[str, ...]]] = field(default_factory=dict)
+    values: dict[tuple[str, str], _Values] = field(default_factory=dict)
 
 
 class Member:
@@ -146,7 +152,7 @@ class Member:
         for prop in [prop for prop in props if self._may_answer(memory, name, prop)]:
             known = self._values(memory, name, wanted, prop)
             for key in wanted:
-                if known[key]:
+                if known.get(key):
                     found[key].update(known[key])
         return dict(found)
 
@@ -243,10 +249,10 @@ class Member:
                     if (event := abandoned.get()) and event.is_set():
                         raise AbandonedError
 
-    def _values(
-        self, memory: _Memory, name: str, keys: set[str], prop: str
-    ) -> dict[str, tuple[str, ...]]:
+    def _values(self, memory: _Memory, name: str, keys: set[str], prop: str) -> _Values:
         self.note(name)
+        if name == "mappings" and (whole := self._all_mappings(memory, prop, len(keys))):
+            return whole
         with self._lock:
             if sum(map(len, memory.values.values())) > REMEMBERED_VALUES:
                 memory.values.clear()
@@ -259,6 +265,28 @@ class Member:
                     found[key].append(value)
             known.update({key: tuple(found.get(key, ())) for key in missing})
         return known
+
+    def _all_mappings(self, memory: _Memory, prop: str, asked: int) -> _Values | None:
+        """An endpoint's every link by a property, once that costs less than asking in batches."""
+        if not (self.host and self.profile.scan_names) or self._overrides("mappings"):
+            return None
+        if (whole := memory.values.get(("all-mappings", prop))) is None:
+            text = self.profile.queries["all-mappings"].bind(
+                **self.profile.parameters, property=prop
+            )
+            first = _placed(text, self._layouts(memory, text)[0])
+            if not memory.answers.get(first, [""]):
+                if asked < FEWEST_FOR_ALL_MAPPINGS:
+                    return None
+                with provenance.recording(apart=True):
+                    if len(self.select("property-beyond", property=prop, skip=_MOST_MAPPINGS)):
+                        return None
+            links: dict[str, list[str]] = defaultdict(list)
+            for one, other in self._everywhere(memory, text).to_numpy(dtype=object):
+                links[one].append(other)
+                links[other].append(one)
+            whole = memory.values["all-mappings", prop] = {c: tuple(links[c]) for c in links}
+        return whole
 
     def _rows(self, memory: _Memory, name: str, keys: list[str], prop: str) -> list[Sequence[str]]:
         """Each key and value, and their source if the query gives one."""

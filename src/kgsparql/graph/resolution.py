@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kgsparql.concepts.identifiers import compact, is_iri, parse
-from kgsparql.concepts.lens import STANDARD_PREFIXES, Find, Lens, Mappings
+from kgsparql.concepts.lens import STANDARD_PREFIXES, Find, Groups, Lens, Mappings
 from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.semantic_types import End, group_of
 from kgsparql.concepts.vocabulary import KGS
@@ -103,10 +103,8 @@ def resolve(graph: "KnowledgeGraph", mentions: Iterable[Mention], end: End | Non
 
     spare = {mention for mention in asked if mention.name and mention.text not in matches}
     named = lookup.by_name(runner, {mention.name for mention in spare}, scan=False, kind=kind)
-    usable = graph.may_be(end, set().union(*named.values()))
-    by_name = {
-        m: iris for m in spare if (iris := _compatible(m, named.get(m.name, set()) & usable))
-    }
+    usable = lens.groups(graph.may_be(end, set().union(*named.values())))
+    by_name = {m: iris for m in spare if (iris := _compatible(m, named.get(m.name, ()), usable))}
     # Last come IRIs with only treatment edges, so that loading those changes no other match.
     weak = lookup.by_own_iri(runner, absent.keys() - matches.keys())
     hits = {m: matches.get(m.text) or by_name.get(m) or weak.get(m.text, set()) for m in asked}
@@ -192,10 +190,15 @@ def _may_be_name(text: str) -> bool:
     return ":" not in text and not compact(text).startswith(STANDARD_PREFIXES)
 
 
-def _compatible(mention: Mention, iris: Iterable[str]) -> set[str]:
-    """Concepts of the mention's name, but none that has another code under the same prefix."""
+def _compatible(mention: Mention, iris: Iterable[str], usable: Groups) -> set[str]:
+    """The usable concepts, but none that has another code under the mention's own prefix."""
     wanted = parse(mention.text)
-    return {iri for iri in iris if not (wanted and compact(iri).startswith(f"{wanted.prefix}:"))}
+    rival = (f"{wanted.prefix}:",) if wanted else ()
+    return {
+        iri
+        for iri in iris
+        if iri in usable and not any(compact(alias).startswith(rival) for alias in usable[iri])
+    }
 
 
 def _choices(iris: Collection[str], names: Mapping[str, str]) -> str:
