@@ -69,11 +69,6 @@ def ranked(folder, *graph):
     return pd.read_csv(folder / "ranking.csv")
 
 
-@pytest.fixture(scope="module")
-def expected(tmp_path_factory):
-    return ranked(tmp_path_factory.mktemp("expected"), "--example")
-
-
 def test_the_papers_graph_on_two_servers_and_a_file_gives_its_features(tmp_path, monkeypatch):
     monkeypatch.setattr(member, "FEWEST_FOR_ALL_MAPPINGS", 100)
     published, chance = pd.read_csv(shared("paper/adpkd-features.csv")), random.Random(0)
@@ -100,7 +95,10 @@ def test_the_papers_graph_on_two_servers_and_a_file_gives_its_features(tmp_path,
     assert len(counts.columns) > 50 and (table[counts.columns] == counts).all(axis=None)
 
 
-def test_a_killed_member_fails_loudly_and_the_second_run_goes_on(three, tmp_path, expected):
+def test_a_killed_member_fails_a_second_run_goes_on_and_its_snapshot_repeats_it(three, tmp_path):
+    """One story, since each run in a fresh cache would train the default method again."""
+    expected = ranked(tmp_path, "--example")
+
     def fetches_edges(request):
         return "?neighbour" in request.text and not request.is_count
 
@@ -120,8 +118,16 @@ def test_a_killed_member_fails_loudly_and_the_second_run_goes_on(three, tmp_path
     pd.testing.assert_frame_equal(table, expected)
     assert earlier and not earlier & {request.text for request in three.drugs.requests}
 
-    document = json.dumps(json.loads((tmp_path / "ranking.json").read_text()))
-    assert f"example-targets (127.0.0.1:{three.drugs.server_port})" in document.replace("%20", " ")
+    live = json.loads((tmp_path / "ranking.json").read_text())
+    for holder in (f"127.0.0.1:{three.drugs.server_port}", "file.nq"):
+        assert f"example-targets ({holder})" in live["sources"].values()
+
+    cli("snapshot", "ADPKD", *three.options, "--reference", REFERENCE, "-o", tmp_path / "saved")
+    three.stop()
+    pd.testing.assert_frame_equal(ranked(tmp_path, "--store", tmp_path / "saved"), expected)
+    saved = json.loads((tmp_path / "ranking.json").read_text())
+    for part in ("ranking", "confidence", "sources", "concepts", "drugs"):
+        assert saved[part] == live[part], part
 
 
 def test_hosts_are_asked_at_once_and_credentials_stay_with_their_member(
@@ -177,14 +183,3 @@ def test_each_member_answers_a_users_query_by_itself(three, tmp_path):
     assert "by itself" in said.stderr
     lines = [line for line in said.stdout.splitlines() if "example-targets" in line]
     assert len(lines) == 2 and "file.nq" in lines[0] and "127.0.0.1" in lines[1]
-
-
-def test_a_snapshot_ranks_the_same_with_every_server_stopped(three, tmp_path, expected):
-    cli("snapshot", "ADPKD", *three.options, "--reference", REFERENCE, "-o", tmp_path / "saved")
-    ranked(tmp_path, *three.options, "--reference", REFERENCE)
-    live = json.loads((tmp_path / "ranking.json").read_text())
-    three.stop()
-    pd.testing.assert_frame_equal(ranked(tmp_path, "--store", tmp_path / "saved"), expected)
-    saved = json.loads((tmp_path / "ranking.json").read_text())
-    for part in ("ranking", "confidence", "sources", "concepts", "drugs"):
-        assert saved[part] == live[part], part

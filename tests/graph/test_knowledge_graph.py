@@ -90,6 +90,7 @@ def test_each_thread_has_its_own_record_whatever_was_asked_before():
     assert ["parents" in record for record in first] == [False, False, True, False]
 
 
+@pytest.mark.slow
 def test_another_process_loads_beside_a_graph_that_allows_writers(store, tmp_path):
     more = trig_file(tmp_path / "b.trig", ":three { :lone :binds :g1 }")
     with kgsparql.open_store(store) as graph:

@@ -43,6 +43,7 @@ def test_a_snapshot_needs_a_free_folder_and_leaves_none_after_a_failure(tmp_path
     (tmp_path / "notes.txt").write_text("mine")
     assert "is in use" in cli("snapshot", "ADPKD", "--example", "-o", tmp_path, status=1).stderr
     monkeypatch.setattr(pd.DataFrame, "equals", lambda *_: False)
+    quick = kgsparql.Settings(classifier="naive-bayes")
     with pytest.raises(StoreError, match="another ranking"):
-        snapshot(kgsparql.open_example(), "ADPKD", tmp_path / "saved")
+        snapshot(kgsparql.open_example(), "ADPKD", tmp_path / "saved", settings=quick)
     assert [file.name for file in tmp_path.iterdir()] == ["notes.txt"]

@@ -63,9 +63,9 @@ def made_up():
 TRIPLES, PAIRS = made_up()
 
 
-def gathered(more="", drugs=DRUGS, diseases=(*DISEASES, *ODD), blocked=()):
+def gathered(more="", drugs=DRUGS, diseases=(*DISEASES, *ODD), **options):
     graph = graph_of(f":source {{ {TRIPLES} {more} }}")
-    return graph.gather(Ends(drugs, diseases, blocked=frozenset(blocked)), DiscoveryScorer.needs)
+    return graph.gather(Ends(drugs, diseases, **options), DiscoveryScorer.needs)
 
 
 def scored(scorer, subgraph, diseases=DISEASES, drugs=DRUGS):
@@ -151,6 +151,29 @@ def test_a_score_does_not_depend_on_what_else_is_asked(scorer, whole, columns, r
     assert list(few.confidence) == [whole.confidence[row] for row in rows]
 
 
+@pytest.mark.parametrize("subtypes", [False, True])
+@pytest.mark.parametrize(
+    ("disease", "other", "more"),
+    [
+        ("umbrella", "form", ":form rdfs:subClassOf :group10 ."),
+        ("disease00", "group00", ":disease01 biolink:condition_associated_with_gene :gene40 ."),
+        (
+            "orphan",
+            "bare",
+            ":sign rdfs:subClassOf :group10 ; biolink:phenotype_of :orphan . "
+            ":bare biolink:has_phenotype :sign .",
+        ),
+    ],
+    ids=["a subtype with another parent", "a narrow parent", "a shared symptom"],
+)
+def test_a_score_does_not_depend_on_a_relative_being_asked(pool, disease, other, more, subtypes):
+    alone, beside = (
+        pool.score(gathered(more, (), asked, subtypes=subtypes), [EX + disease]).score
+        for asked in ([EX + disease], [EX + disease, EX + other])
+    )
+    np.testing.assert_array_equal(alone, beside)
+
+
 @pytest.mark.parametrize(
     "predicate", ["biolink:treats", ":xq7", "biolink:has_side_effect", "biolink:contraindicated_in"]
 )
@@ -210,7 +233,7 @@ def test_the_best_path_is_shown_however_little_it_counts():
 def test_a_fall_is_what_the_score_loses_without_the_piece(scorer, pool, subgraph):
     drug, disease = EX + "drug40", EX + "remote"
     ((path,),) = pool.explain(subgraph, [drug], disease, 1)
-    blocked = gathered(blocked=[EX + "middle"])
+    blocked = gathered(blocked=frozenset([EX + "middle"]))
     before, after = (scored(scorer, s, [disease], [drug]) for s in (subgraph, blocked))
     assert after.parts["mechanism"][0, 0] == 0
     assert path.fall == pytest.approx(before.score[0, 0] - after.score[0, 0], abs=1e-8)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from kgsparql.concepts.kinds import kind_of
 from kgsparql.graph import columns
 from kgsparql.graph.needs import Ends, Needs
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods, Role, stacked
@@ -23,13 +24,13 @@ NARROW_PARENT = 12
 def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
     """The neighbourhoods of the ends, and whatever else ``needs`` names."""
     diseases = set(ends.diseases)
-    parents = _levels(graph.parents, diseases, needs.ancestors)
-    asked, children = {*ends.drugs, *diseases}, Hierarchy()
+    children = _levels(graph.children, diseases, SUBTYPE_LEVELS * needs.relatives)
+    family = diseases.union(*children.values())
+    parents = _levels(graph.parents, family, needs.ancestors)
+    asked = family.union(ends.drugs)
     named = diseases if needs.ancestors else set()
     if needs.relatives:
         above = {parent for disease in diseases for parent in parents.get(disease, ())}
-        children = _levels(graph.children, diseases, SUBTYPE_LEVELS)
-        asked = asked.union(*children.values())
         named = diseases.union(above, *(children.get(disease, ()) for disease in diseases))
         children |= graph.children(above - children.keys())
         asked |= {parent for parent in above if len(children.get(parent, ())) <= NARROW_PARENT}
@@ -43,13 +44,17 @@ def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
     treatments = _both_ways(edges[answers], roles)
     if not needs.answers and answers.any():
         edges = stacked(edges[~answers])
+    types = graph.types(asked.union(edges["neighbour"].cat.categories)) if needs.types else {}
     if needs.relatives:
+        # A predicate may run either way, but a disease that points here has this one as its sign.
+        pointing = _reached(edges[~edges["outgoing"]], roles, Role.PHENOTYPE)
         phenotypes = _reached(edges[edges["outgoing"]], roles, Role.PHENOTYPE)
+        phenotypes |= {iri for iri in pointing if kind_of(iri, types.get(iri, ())) != "disease"}
         parents = _levels(graph.parents, phenotypes, PHENOTYPE_LEVELS) | parents
         named |= _reached(edges, roles, Role.INHIBITS, Role.ACTIVATES)
     return Neighbourhoods(
         edges=edges,
-        types=graph.types(asked.union(edges["neighbour"].cat.categories)) if needs.types else {},
+        types=types,
         parents=parents,
         roles=roles,
         blocked=ends.blocked,
@@ -57,6 +62,7 @@ def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
         children=children,
         background=graph.background() if needs.background and ends.drugs else None,
         treatments=treatments,
+        widened=ends.subtypes,
     )
 
 

@@ -71,7 +71,7 @@ class Neighbourhoods:
     of a path, but never its intermediate. ``names`` has the labels of the concepts whose
     ancestors were asked for. ``children`` holds the hierarchy just below them and their parents.
     ``treatments`` holds the ends of each treatment edge in both orders, for output to show as a
-    known status. No method reads it.
+    known status. No method reads it. If ``widened``, each disease has its subtypes' edges too.
     """
 
     edges: pd.DataFrame
@@ -83,6 +83,7 @@ class Neighbourhoods:
     children: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     background: Background | None = None
     treatments: frozenset[tuple[str, str]] = frozenset()
+    widened: bool = False
 
     @cached_property
     def neighbours(self) -> "pd.Index[str]":
@@ -142,6 +143,7 @@ class Neighbourhoods:
             children={**self.children, **other.children},
             background=self.background or other.background,
             treatments=self.treatments | other.treatments,
+            widened=self.widened or other.widened,
         )
 
     def with_genes(self, disease: str, genes: Iterable[str], source: str) -> "Neighbourhoods":

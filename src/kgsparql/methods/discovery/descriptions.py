@@ -63,7 +63,8 @@ def read_diseases(
     subtypes = selves @ children
     subtypes = (subtypes + subtypes @ children).sign()
     narrow = scaled(selves @ parents, columns=1.0 * (row_sums(children) <= NARROW_PARENT))
-    lenders = 0.5 * subtypes + 0.4 * narrow
+    # A parent that was widened too would lend the edges of the disease's siblings.
+    lenders = 0.5 * subtypes + 0.4 * narrow * (not subgraph.widened)
 
     def own_or_borrowed(mask: Mask, most: float) -> Matrix:
         edges = reading.edges(mask & reading.usable)
