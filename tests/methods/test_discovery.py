@@ -208,6 +208,17 @@ def test_the_opposite_of_a_treatment_is_warned_of_and_ranks_below_its_twin(score
     assert found.score[0, 0] > found.score[0, 1]
 
 
+def test_an_inhibitor_of_a_causal_gene_is_warned_of_except_in_a_cancer(scorer):
+    edges = """:mild :has_causal_gene :far ; umls:hasSTY sty:T047 .
+               :tumour :has_causal_gene :far ; umls:hasSTY sty:T191 .
+               :down biolink:decreases_activity_of :far .
+               :up biolink:increases_activity_of :far ."""
+    drugs, diseases = [EX + "down", EX + "up"], [EX + "mild", EX + "tumour"]
+    warnings = scored(scorer, gathered(edges, drugs, diseases), diseases, drugs).warnings
+    assert (warnings != "").tolist() == [[True, False], [False, False]]
+    assert "a causal gene" in warnings[0, 0]
+
+
 def test_a_path_runs_from_the_target_to_the_disease_with_an_edge_for_each_step(pool, subgraph):
     drug, disease = EX + "drug30", EX + "umbrella"
     ((path,),) = pool.explain(subgraph, [drug], disease, 1)
@@ -290,6 +301,7 @@ def test_a_model_file_and_a_worker_give_the_same_scores(pool, subgraph, whole, t
     [
         lambda state: state["members"].pop(),
         lambda state: state["members"][1]["tried"].update(linear=np.zeros(3)),
+        lambda state: state["members"][2]["outcome"].update(weights=np.zeros(3)),
         lambda state: state["cases"].update(folds=state["cases"]["folds"] + 5),
         lambda state: state["cases"]["similar_diseases"][0]["columns"].__imul__(1000),
         lambda state: state["calibration"].update(cuts=np.array([np.nan, 1])),

@@ -50,7 +50,7 @@ def _plain(member: Member, text: str) -> dict[str, Any]:
         form, _, content = isolated.serialized(member.backend.query(text), "json", "nt")
     else:
         stores = [cast("MemoryStore", member.backend)]
-        form, _, content = store_worker.ask_once(stores, isolated.Question(text))
+        form, _, content = store_worker.ask_stores(stores, isolated.Question(text))
     if form == "triples":
         return {"triples": content}
     answer: dict[str, Any] = json.loads(content)

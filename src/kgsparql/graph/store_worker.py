@@ -21,6 +21,9 @@ TOO_DEEP = (
 
 # A store in memory never changes, so it is written out once, for as long as it lives.
 _dumps: weakref.WeakKeyDictionary[MemoryStore, Path] = weakref.WeakKeyDictionary()
+# Starting a worker and opening the stores there costs far more than most queries.
+_idle: weakref.WeakKeyDictionary[MemoryStore, Worker] = weakref.WeakKeyDictionary()
+os.register_at_fork(after_in_child=_idle.clear)
 
 
 def _dump(store: MemoryStore) -> Path:
@@ -41,10 +44,17 @@ def dataset_of(stores: Sequence[MemoryStore]) -> Dataset:
     )
 
 
-def ask_once(stores: Sequence[MemoryStore], question: Question) -> Answer:
-    """As ``ask``, in a worker of its own and with no limit on time."""
-    with Worker() as worker:
+def ask_stores(stores: Sequence[MemoryStore], question: Question) -> Answer:
+    """As ``ask``, with no limit on time, in a worker that then waits for the next query."""
+    worker = _idle.pop(stores[0], None)
+    if worker is None:
+        worker = Worker()
+        weakref.finalize(stores[0], worker.stop)
+    try:
         return ask(worker, dataset_of(stores), question)
+    finally:
+        if _idle.setdefault(stores[0], worker) is not worker:
+            worker.stop()
 
 
 def ask(

@@ -11,6 +11,7 @@ from scipy import sparse
 from kgsparql.methods.scorer import State
 
 Floats = NDArray[np.float64]
+_Factors = NDArray[np.floating[Any]] | None
 Indices = NDArray[np.intp]
 Matrix: TypeAlias = sparse.csr_array
 
@@ -53,7 +54,7 @@ def ordered(matrix: Any) -> Matrix:
     return result
 
 
-def scaled(matrix: Matrix, *, rows: Floats | None = None, columns: Floats | None = None) -> Matrix:
+def scaled(matrix: Matrix, *, rows: _Factors = None, columns: _Factors = None) -> Matrix:
     """Each row and each column multiplied by its factor."""
     data = matrix.data.copy()
     if rows is not None:

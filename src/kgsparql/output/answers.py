@@ -62,7 +62,7 @@ def _answer(
 ) -> Answer:
     if graph.stores:
         question = Question(graph.bound_query(name, **values), rows_as, triples_as)
-        return store_worker.ask_once(graph.stores, question)
+        return store_worker.ask_stores(graph.stores, question)
     try:
         return serialized(graph.query(name, **values), rows_as, triples_as)
     except RecursionError:

@@ -37,7 +37,8 @@ _BESIDE_THE_POINT = re.compile(
       | respon\w+\ to\ (?:\w+\ ){{0,2}}(?:advert|invit|quer|survey|letter|{_MEANS})
       | {_PEOPLE}\ (?:\w+\ ){{0,3}}(?:respond|died) | {_PEOPLE}['’]s\ death
       | death\ of\ (?:\w+[\ -]){{0,3}}{_PEOPLE}\b
-      | {_MEANS}\w*\ (?:objective|end.?point)s? | {_MEANS}\w*\ (?:\w+\ )?not\ (?:(?!and\b|but\b)\w+\ ){{0,5}}
+      | {_MEANS}\w*\ (?:objective|end.?point)s?
+      | {_MEANS}\w*\ (?:\w+\ )?not\ (?:(?!and\b|but\b)\w+\ ){{0,5}}
       | futility\ (?:with|as)\ only
       | (?:placebo|control)\ (?:arm|group)\ had\ more\ [^.;]{{0,60}}
     )""",

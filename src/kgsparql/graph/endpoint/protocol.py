@@ -43,7 +43,8 @@ def ask(text: str, *, accept: str, update: bool, post: Post) -> Reply:
     wrapper.setMethod(POST)  # Servers cut long GET queries without a word.
     wrapper.setOnlyConneg(True)
     wrapper.addCustomHttpHeader("Accept", accept)
-    wrapper.setQuery(text)
+    # setQuery would guess the query's form, in time quadratic in a literal's run of spaces.
+    wrapper.queryString = text
     _install()
     token = _post.set(post)
     try:

@@ -50,7 +50,7 @@ def _best_sums(chances: Floats) -> Floats:
     """What foretells a good list: the chances of the best 1, 3 and 10 drugs, and of the next 40."""
     best = np.sort(chances, axis=1)[:, ::-1]
     spans = slice(1), slice(3), slice(10), slice(10, 50)
-    return np.array([best[:, span].sum(axis=1) for span in spans]).T + 1e-4
+    return np.column_stack([best[:, span].sum(axis=1) + 1e-4 for span in spans])
 
 
 def _levels(sums: Floats, forecast: Floats, cuts: Floats) -> Indices:

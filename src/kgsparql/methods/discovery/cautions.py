@@ -1,4 +1,4 @@
-"""What speaks against a drug: it causes the disease, or acts against the disease's treatments.
+"""What speaks against a drug: it may cause the disease, or it acts against its treatments.
 
 These are warnings. They draw on the disease's own approvals, and so have no part in the score.
 """
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgsparql.concepts.identifiers import compact
+from kgsparql.concepts.semantic_types import CANCER
+from kgsparql.graph.neighbourhoods import Role
 from kgsparql.methods.discovery.cases import Cases
 from kgsparql.methods.discovery.descriptions import DrugDescription
 from kgsparql.methods.discovery.reading import Reading
@@ -22,6 +24,8 @@ _BROAD_PARENT = 0.01
 _TYPICAL, _OUTNUMBERED = 0.2, 3
 # A disease without approvals takes those of a case that is at least as like it as this.
 _TWIN = 0.45
+# Graphs seldom say whether a mutation weakens its gene or strengthens it.
+_MAY_BE_LOST = "it inhibits {}, a causal gene, which may harm if the mutation weakens that gene"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,7 @@ class Cautions:
         warn(kin, self.drugs.side_effects, alike, "the graph lists {} as a side effect")
         warn(activated, self.drugs.inhibits, alike, "it inhibits {}, which treatments activate")
         warn(inhibited, self.drugs.activates, alike, "it activates {}, which treatments inhibit")
+        warn(self._causes(reading, diseases), self.drugs.inhibits, alike, _MAY_BE_LOST)
         return found
 
     def _relatives(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
@@ -71,6 +76,13 @@ class Cautions:
         is_narrow = holders <= max(3, _BROAD_PARENT * len(self.cases.folds))
         parents = scaled(selves @ reading.levels(subgraph.parents), columns=1.0 * is_narrow)
         return ordered(4 * selves + 2 * parents + selves @ reading.levels(subgraph.children))
+
+    def _causes(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
+        """Each disease's causal genes. A cancer has none, since its drugs aim at just those."""
+        types = reading.subgraph.types
+        genes = reading.edges(reading.usable & reading.has_role(Role.CAUSAL_GENE))
+        is_other = np.array([CANCER not in types.get(disease, ()) for disease in diseases], float)
+        return scaled(reading.select(diseases) @ genes, rows=is_other)
 
     def _approvals(self, side: Diseases) -> Matrix:
         """The drugs approved for each disease, or else for a case that is all but the same."""

@@ -129,9 +129,10 @@ class Describer:
             pieces.index, ours, of_drugs, position, ends, strict=True
         ):
             of_disease = [concept for concept in of_diseases[at] if concept != self.disease]
-            steps = [(drugs[drug], c) for c in of_drug], [], [(self.disease, c) for c in of_disease]
+            first = [(drugs[drug], concept) for concept in of_drug]
+            last = [(self.disease, concept) for concept in of_disease]
             via = tuple(dict.fromkeys([*of_drug, *of_disease]))
-            drafts[piece] = _Draft(via, steps, Precedent(*end, words[at]))
+            drafts[piece] = _Draft(via, (first, [], last), Precedent(*end, words[at]))
         return drafts
 
     def _named(self, shared: Matrix) -> list[list[str]]:

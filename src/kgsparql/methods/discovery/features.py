@@ -167,4 +167,4 @@ class Pairs(Sums):
         precedent = np.select([self.closest() >= CLOSE, sums["similar by both"] >= _MANY], [1, 2])
         is_near = self.mechanism() >= _NEAR
         mechanism = np.select([is_near & (sums["same gene"] >= _NEAR_GENE), is_near], [1, 2])
-        return _BASES[precedent, mechanism]
+        return np.asarray(_BASES[precedent, mechanism])

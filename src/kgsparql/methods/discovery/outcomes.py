@@ -1,14 +1,61 @@
-"""What the model of `outcome` sees beside a pair's features: approvals and stops, kept apart."""
+"""The model of `outcome`, and what it sees beside a pair's features: approvals and stops apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from kgsparql.methods.discovery.cases import Totals
+from kgsparql.methods.discovery.neural import Examples
 from kgsparql.methods.discovery.sides import Diseases, Drugs
 from kgsparql.methods.matrices import Floats, Indices
 from kgsparql.methods.routes import Kind, Route
+from kgsparql.methods.scorer import State
 
 _SIMILAR = ("class", "target")
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A logistic regression, since stopped trials are too few for a network to learn more from.
+
+    The last of the ``weights`` is the intercept.
+    """
+
+    weights: Floats
+
+    def log_odds(self, features: Floats) -> Floats:
+        """Of an approval against a terminated trial, for each row."""
+        return np.asarray(features @ self.weights[:-1] + self.weights[-1])
+
+    @classmethod
+    def fit(cls, parts: Sequence[Examples], width: int) -> Self:
+        """From examples with this many features."""
+        from sklearn.linear_model import LogisticRegression
+
+        rows = np.concatenate([np.zeros((0, width)), *(part.features for part in parts)])
+        # An average pair of each outcome keeps the fit finite where a member meets only one.
+        average = rows.sum(axis=0) / max(len(rows), 1)
+        model = LogisticRegression(solver="newton-cholesky").fit(
+            np.vstack([average, average, rows]),
+            np.concatenate([[False, True], *(part.labels for part in parts)]),
+            np.concatenate([[1.0, 1.0], *(part.weights for part in parts)]),
+        )
+        return cls(np.append(model.coef_[0], model.intercept_))
+
+    def state(self) -> State:
+        """The weights."""
+        return {"weights": self.weights}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """The inverse of :meth:`state`."""
+        weights = np.asarray(state["weights"], dtype=np.float64)
+        if weights.ndim != 1 or not np.isfinite(weights).all():
+            raise ValueError("the weights of the outcome are damaged")
+        return cls(weights)
 
 
 def outcome_features(

@@ -15,7 +15,7 @@ from kgsparql.methods.discovery.descriptions import DiseaseDescription, read_dis
 from kgsparql.methods.discovery.features import Pairs, likeliest, routes
 from kgsparql.methods.discovery.network import Network, network_concepts
 from kgsparql.methods.discovery.neural import Perceptron
-from kgsparql.methods.discovery.outcomes import outcome_features
+from kgsparql.methods.discovery.outcomes import Outcome, outcome_features
 from kgsparql.methods.discovery.reading import Reading, index
 from kgsparql.methods.discovery.sides import Diseases, Drugs, chunks
 from kgsparql.methods.matrices import Floats, Indices, row_sums, selection
@@ -130,7 +130,7 @@ class DiscoveryPool:
         return describer.describe(pieces, drugs)
 
 
-def _votes(models: Sequence[Perceptron], features: Floats, folds: Indices) -> Floats:
+def _votes(models: Sequence[Perceptron | Outcome], features: Floats, folds: Indices) -> Floats:
     """The log odds of the member that left a row's fold out, or the mean of all if it has none."""
     total = np.zeros(len(features))
     for fold, model in enumerate(models):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kgsparql.errors import InputError
 from kgsparql.graph.needs import Needs
 from kgsparql.graph.neighbourhoods import EDGE_COLUMNS, Neighbourhoods
-from kgsparql.methods.discovery.calibration import Calibration
+from kgsparql.methods.discovery.calibration import Calibration, HeldOut
 from kgsparql.methods.discovery.cases import Cases
 from kgsparql.methods.discovery.descriptions import ANCESTOR_LEVELS
 from kgsparql.methods.discovery.pool import DiscoveryPool
@@ -75,7 +75,7 @@ class DiscoveryScorer:
                 "for every disease. Add pairs whose ends are in the graph."
             )
         *randoms, last = np.random.default_rng(seed).spawn(FOLDS + 1)
-        members, held_out = [], []
+        members, held_out = list[Member](), list[HeldOut]()
         # On one thread the sums are taken in one order, on any machine.
         with threadpool_limits(1), bar("Training", FOLDS, "model") as progress:
             lessons = Lessons(subgraph, pairs)

@@ -163,7 +163,7 @@ class Diseases:
         """Compare each disease with the cases. ``own`` marks the case that it is, if any."""
         vectors = cases.similar_diseases.vectors(disease_views(described, network))
         parts: dict[str, list[Matrix]] = {view: [] for view in ("overall", *VIEWS)}
-        for rows in chunks(*own.shape, _CELLS_AT_ONCE):
+        for rows in chunks(own.shape[0], own.shape[1], _CELLS_AT_ONCE):
             overall, is_own = np.zeros(own[rows].shape), own[rows].nonzero()
             for view, found in zip(
                 VIEWS, cases.similar_diseases.cosines(vectors[rows]), strict=True

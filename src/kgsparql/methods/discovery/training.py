@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kgsparql.graph.neighbourhoods import Neighbourhoods
 from kgsparql.methods.discovery import sampling
@@ -15,11 +16,12 @@ from kgsparql.methods.discovery.descriptions import read_diseases, read_drugs
 from kgsparql.methods.discovery.features import Pairs, likeliest, routes
 from kgsparql.methods.discovery.network import Network, network_concepts
 from kgsparql.methods.discovery.neural import Perceptron
-from kgsparql.methods.discovery.outcomes import outcome_features
+from kgsparql.methods.discovery.outcomes import Outcome, outcome_features
 from kgsparql.methods.discovery.reading import Known, index
 from kgsparql.methods.discovery.sides import Diseases, Drugs, chunks
 from kgsparql.methods.families import relatives
 from kgsparql.methods.matrices import (
+    Floats,
     Indices,
     Matrix,
     indicator,
@@ -48,7 +50,7 @@ class Member:
     """
 
     tried: Perceptron
-    outcome: Perceptron | None
+    outcome: Outcome | None
 
     def state(self) -> State:
         """The weights."""
@@ -57,7 +59,7 @@ class Member:
     @classmethod
     def from_state(cls, state: State) -> Self:
         """The inverse of :meth:`state`."""
-        outcome = None if state["outcome"] is None else Perceptron.from_state(state["outcome"])
+        outcome = None if state["outcome"] is None else Outcome.from_state(state["outcome"])
         return cls(Perceptron.from_state(state["tried"]), outcome)
 
 
@@ -74,10 +76,9 @@ class Lessons:
         network = Network(subgraph.background, known.concepts, reading.open)
 
         def having(rows: pd.DataFrame) -> Matrix:
-            places = (
-                getattr(known, f"{end}s").get_indexer(rows[end]) for end in ("disease", "drug")
-            )
-            return indicator(*places, (len(diseases), len(drugs)))
+            at = known.diseases.get_indexer(index(rows["disease"]))
+            columns = known.drugs.get_indexer(index(rows["drug"]))
+            return indicator(at, columns, (len(diseases), len(drugs)))
 
         is_inherited = (row_sums(of_diseases.causal) > 0) | (row_sums(of_diseases.phenotypes) > 3)
         tried = having(pairs)
@@ -125,7 +126,7 @@ class Lessons:
         nobody = self._scenes[0][0].take(np.zeros(0, dtype=np.intp))
         layout = Pairs.of(routes(drugs, nobody, totals), drugs, nobody)
         plain = layout.plain_weights()
-        free = np.zeros(len(plain) + outcome_features(drugs, nobody, totals).shape[1])
+        width = len(plain) + outcome_features(drugs, nobody, totals).shape[1]
         of_tried, of_outcome = [], []
         for scene, rows, diseases in self._shown(fold, False, random, _DRAWN_AT_ONCE):
             found = routes(drugs, diseases, totals)
@@ -135,10 +136,7 @@ class Lessons:
             )
             plausible = found["broad"].sums() + 0.1 * found["same gene"].sums()
             drawn = sampling.drawn(tried, approved, plausible, random)
-            decided = _OUTCOME_WEIGHTS[scene] * sum(
-                m / np.sqrt(m.sum(axis=1, keepdims=True).clip(min=1))
-                for m in (approved, terminated)
-            )
+            decided = _OUTCOME_WEIGHTS[scene] * (_damped(approved) + _damped(terminated))
             places = np.flatnonzero(drawn + decided)
             features = Pairs.at(found, drugs, diseases, places).features()
             of_tried.append(sampling.examples(features, places, tried, drawn, rows))
@@ -147,9 +145,7 @@ class Lessons:
 
         tried_model = Perceptron.fit(of_tried, layout.directions(), plain, random)
         has_both = cases.approved.nnz and cases.terminated.nnz
-        return Member(
-            tried_model, Perceptron.fit(of_outcome, free, free, random) if has_both else None
-        )
+        return Member(tried_model, Outcome.fit(of_outcome, width) if has_both else None)
 
     def trials(self, fold: int, member: Member, random: np.random.Generator) -> Iterator[HeldOut]:
         """The member's log odds for every drug, for a sample of the diseases that it left out."""
@@ -164,3 +160,8 @@ class Lessons:
             is_rare = inherited & ~cancer & (self.cases.sizes[rows] <= _RARELY_TRIED)
             best = log_odds.flat[likeliest(found)]
             yield HeldOut(rows, is_bare, is_rare, log_odds, tried, diseases.traits.T, best)
+
+
+def _damped(pairs: NDArray[np.bool_]) -> Floats:
+    """Weights under which a disease with many pairs doesn't drown the rest."""
+    return np.asarray(pairs / np.sqrt(pairs.sum(axis=1, keepdims=True).clip(min=1)))
