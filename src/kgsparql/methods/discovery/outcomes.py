@@ -63,7 +63,8 @@ def outcome_features(
 ) -> Floats:
     """A row per pair, or per place in the grid of pairs, on a scale of logarithms.
 
-    Each status is summed for the drug and for similar drugs, over four ranges of diseases.
+    Each status is summed for the drug and for similar drugs, over four ranges of diseases. Which
+    of the two sums is larger counts too, apart from by how much.
     """
     whose = [drugs.own, *(drugs.similar[view] for view in _SIMILAR)]
     stacked, count = sparse.vstack(whose, format="csr"), drugs.own.shape[0]
@@ -83,4 +84,5 @@ def outcome_features(
                 each = (columns + count * np.arange(len(whose))[:, None]).ravel()
                 sums = route.sums_at(np.tile(rows, len(whose)), each)
             found.append(np.log1p(sums.reshape(len(whose), -1) / unit))
-    return np.concatenate(found).T
+    approved, terminated = np.split(np.concatenate(found), 2)
+    return np.concatenate([approved, terminated, np.tanh(approved - terminated)]).T
