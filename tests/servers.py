@@ -107,6 +107,9 @@ def oxigraph(folder, *files, union=True):
     for file in files:
         load = [program, "load", "--location", folder / "db", "--file", file]
         subprocess.run(load, capture_output=True, check=True)
+    if files:
+        # Oxigraph asks for this after a load.
+        subprocess.run([program, "optimize", "--location", folder / "db"], check=True)
     command = [program, "serve", "--location", "db", "--bind", f"127.0.0.1:{port}"]
     with _running(command + ["--union-default-graph"] * union, folder, "Listening"):
         yield Server(f"http://127.0.0.1:{port}/query", f"http://127.0.0.1:{port}/update")

@@ -1,5 +1,6 @@
 """The command line. Commands import their work when they run, so that ``--help`` is quick."""
 
+import gc
 import logging
 from collections import Counter
 from importlib import import_module
@@ -98,6 +99,8 @@ def main(ctx: click.Context, quiet: bool) -> None:
 
     Try: kgsparql rank ADPKD --example
     """
+    # A graph's answers are millions of small objects, which the default would scan over and over.
+    gc.set_threshold(100_000)
     log, notes = logging.getLogger("kgsparql"), _Notes()
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     log.addHandler(notes)

@@ -54,7 +54,7 @@ class Identifier(NamedTuple):
     @property
     def iri(self) -> str:
         """The IRI that kgsparql writes for it."""
-        return self.iris[0]
+        return _NAMESPACES[self.prefix][0] + quote(self.code, safe=":")
 
     @property
     def iris(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -25,7 +26,7 @@ class Table:
 
     @classmethod
     def of(cls, columns: list[str], rows: list[Row]) -> "Table":
-        for term in (term for row in rows for term in row.values()):
+        for term in chain.from_iterable(map(dict.values, rows)):
             if not isinstance(term["value"], str) and term.get("type") != "triple":
                 raise TypeError("A term's value must be text.")
             if term.get("datatype") == _BOOLEAN:
