@@ -50,7 +50,8 @@ def locate(graph: KnowledgeGraph, pairs: pd.DataFrame, name: str) -> Located:
     located = look_up(graph, pairs)
     for end in ENDS:
         if by_name := len(located.resolutions[end].by_name):
-            log.info("%s: %d %ss were found by name, not by identifier.", name, by_name, end)
+            which = f"1 {end} was" if by_name == 1 else f"{by_name:,} {end}s were"
+            log.info("%s: %s found by name, not by identifier.", name, which)
     if not located.iris(pairs).ne("").all(axis=1).any():
         examples = "; ".join(f"{text} is {why}" for _, text, _, why in located.unmapped()[:2])
         raise InputError(
