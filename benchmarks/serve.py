@@ -128,7 +128,9 @@ def under_load(
         f"The runaway query: HTTP {status} after {stopped_after:.1f} s, with a limit of "
         f"{QUERY_SECONDS} s. The workers are {'idle' if is_idle else 'still at work'}."
     )
-    return outcomes["right"] > 0 and not outcomes["wrong"] and status == 504 and is_idle
+    # It meets the limit on memory or the one on time, whichever comes first.
+    is_stopped = status in (400, 504)
+    return outcomes["right"] > 0 and not outcomes["wrong"] and is_stopped and is_idle
 
 
 def main() -> int:

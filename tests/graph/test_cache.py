@@ -9,12 +9,15 @@ import pyoxigraph as ox
 import pytest
 
 import kgsparql
+from kgsparql.graph import member
 from tests.graphs import EX, trig_file
 
 
 @pytest.fixture
 def store(tmp_path, monkeypatch):
     monkeypatch.setenv("KGSPARQL_CACHE", str(tmp_path / "cache"))
+    # So few concepts would otherwise go past the cache.
+    monkeypatch.setattr(member, "_FEWEST_CACHED_EDGES", {})
     kgsparql.load(trig_file(tmp_path / "a.trig", ":g { :a :p :b . :c :p :d }"), tmp_path / "store")
     return tmp_path / "store"
 

@@ -77,8 +77,8 @@ def rank(
     destinations.check(graph)
     if scheduler and not destinations.are_tables:
         raise click.UsageError("--scheduler writes only .csv, .tsv and .parquet.")
+    from kgsparql.ranking.cluster import connect
     from kgsparql.ranking.request import Options, Request
-    from kgsparql.ranking.screening import cluster
     from kgsparql.tables import read_list
 
     request = Request(
@@ -99,7 +99,7 @@ def rank(
         # Asking for it refuses a graph with no one place for runs, before any work is done.
         _ = ranker.graph.target
     if scheduler or (diseases and destinations.outputs and destinations.are_tables and not drugs):
-        with cluster(scheduler) if scheduler else nullcontext() as executor:
+        with connect(scheduler) if scheduler else nullcontext() as executor:
             parts = ranker.screen(request, executor=executor)
             destinations.stream(parts)
         failures = parts.failures

@@ -36,6 +36,7 @@ _BATCH_SIZES = {"neighbours": 100, "outgoing": 500, "treatments": 1, "concepts-b
 _BATCH_SIZE = 2000
 # A store answers for fewer keys sooner than the cache can decode the batches that hold them.
 _FEWEST_CACHED = 1000
+_FEWEST_CACHED_EDGES = {"neighbours": 300, "present": 100}
 _INDEXED = ("literals", "mappings", "parents", "referrers", "types", "values")
 _IN_NAMED_GRAPH = re.compile(r"\bGRAPH\s+\?source\b", re.IGNORECASE)
 
@@ -231,6 +232,11 @@ class Member:
             yield self._once(memory, query(layouts[0], ()))
             return
         for named in layouts:
+            if not self.host and len(wanted) < _FEWEST_CACHED_EDGES.get(name, 0):
+                rows = columns.categorical(self.backend.select(query(named, wanted)))
+                self._check(memory)
+                yield rows
+                continue
             text = query(named, ())
             batches = memory.answers.get(text, wanted)
             yield from (batch.rows for batch in batches)

@@ -5,9 +5,9 @@ import shutil
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,11 +15,12 @@ import numpy as np
 import pandas as pd
 
 from kgsparql import ranking
-from kgsparql.errors import KgsparqlError, UsageError
 from kgsparql.files import atomic, cache_home, digest
+from kgsparql.graph.neighbourhoods import Neighbourhoods
 from kgsparql.progress import bar, log
-from kgsparql.ranking import unmapped
+from kgsparql.ranking import cluster, unmapped
 from kgsparql.ranking.candidates import Candidate
+from kgsparql.ranking.known import Statuses
 from kgsparql.ranking.model_cache import code_checksum
 from kgsparql.ranking.planning import Plan
 from kgsparql.ranking.question import Question
@@ -66,6 +67,7 @@ class Screen:
             log.info("Resuming: %d of %d parts are done.", done, len(waiting))
         with ExitStack() as stack:
             executor = self._executor or stack.enter_context(ThreadPoolExecutor(_LOCAL_PARTS))
+            submit = self._submitter(executor)
             progress = stack.enter_context(bar("Ranking", len(waiting), "part"))
             running: deque[tuple[Path, pd.DataFrame | Future[pd.DataFrame]]] = deque()
             while waiting or running:
@@ -75,9 +77,7 @@ class Screen:
                     number, diseases = waiting.popleft()
                     file = self._folder / f"{number}.npz"
                     kept = _read(file)
-                    running.append(
-                        (file, self._submit(executor, diseases) if kept is None else kept)
-                    )
+                    running.append((file, submit(diseases) if kept is None else kept))
                 file, part = running.popleft()
                 if isinstance(part, Future):
                     part = part.result()
@@ -86,34 +86,32 @@ class Screen:
                 progress.update()
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _submit(self, executor: Executor, diseases: Sequence[Candidate]) -> Future[pd.DataFrame]:
-        # A worker gets neighbourhoods, never the graph, and only those that it needs.
-        return executor.submit(_table, self._plan.job.part(diseases), self._plan.shortlist)
+    def _submitter(
+        self, executor: Executor
+    ) -> Callable[[Sequence[Candidate]], Future[pd.DataFrame]]:
+        """A worker gets neighbourhoods, never the graph, and only those that it needs."""
+        job = self._plan.job
+        common = job.part([]), self._plan.shortlist
+        if isinstance(executor, cluster.Cluster):
+            common = executor.shared(common)
+
+        def submit(diseases: Sequence[Candidate]) -> Future[pd.DataFrame]:
+            part = job.part(diseases)
+            return executor.submit(_table, common, part.subgraph, diseases, part.known)
+
+        return submit
 
 
-def _table(job: Job, shortlist: Shortlist) -> pd.DataFrame:
+def _table(
+    common: tuple[Job, Shortlist],
+    subgraph: Neighbourhoods,
+    diseases: Sequence[Candidate],
+    known: Statuses,
+) -> pd.DataFrame:
+    job, shortlist = common
+    job = replace(job, subgraph=subgraph, diseases=diseases, known=known)
     grids = Grids.stacked([job.part(diseases).grids() for diseases in job.batches()])
     return shortlist.kept(job.rows(grids))
-
-
-@contextmanager
-def cluster(address: str) -> Iterator[Executor]:
-    """The workers of a Dask scheduler, which need the same version of kgsparql."""
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise UsageError("`scheduler=` needs Dask: run `pip install distributed`.") from error
-    try:
-        client = Client(address, timeout=15, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise KgsparqlError(
-            f"No Dask scheduler answers at {address}. Check the address that `dask scheduler` "
-            f"printed. ({error})"
-        ) from error
-    with client:
-        if not client.nthreads():
-            log.warning("The scheduler has no workers yet. Waiting for one.")
-        yield client.get_executor(pure=False)
 
 
 def _keep(file: Path, table: pd.DataFrame) -> None:

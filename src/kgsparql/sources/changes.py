@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -164,7 +165,6 @@ class Change:
 
     def _rejoin(self) -> None:
         store = self._draft.store
-        store.remove_graph(JOINS)
         if any(not source.licence for source in self.sources.values()):
             parts = evidence_parts(store, self.sources.values())
             joins = Joins(parts)
@@ -180,11 +180,15 @@ class Change:
         # Another program's graph needs a record only once a source of ours shares it.
         theirs = [s for s in self.sources.values() if not s.origins and s.iri in claimed]
         source_list.record(self._draft.store, [*ours, *theirs])
-        self._rejoin()
-        # Compaction rewrites the whole store, which a small change doesn't repay.
-        if self._moved * 10 > self._size():
-            self._draft.store.flush()
-            self._draft.store.optimize()
+        self._draft.store.remove_graph(JOINS)
+        self._draft.store.flush()
+        with ThreadPoolExecutor(1) as beside:
+            # Compaction rewrites the whole store, which a small change doesn't repay.
+            is_large = self._moved * 10 > self._size()
+            compaction = beside.submit(self._draft.store.optimize) if is_large else None
+            self._rejoin()
+        if compaction:
+            compaction.result()
 
 
 @contextmanager
