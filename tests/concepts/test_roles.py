@@ -24,6 +24,7 @@ WORDS = {
     "negated": """
         NEG_AFFECTS is-not-part-of disease_phenotype_negative phenotype_absent has_no_effect_on
         anatomy_protein_absent disease_excludes_finding not_contraindicated_in not_inhibitor
+        non-inhibitor inactive_against
     """,
     "contraindication": """
         contraindicated_in has_contraindication rev_contraindication contra-indication ci_with

@@ -29,6 +29,7 @@ SAMPLES = {
     "holders": LABEL,
     "names": LABEL,
     "predicates": {},
+    "property-beyond": LABEL | {"skip": 10},
     "property-in-use": LABEL,
     "property-sample": LABEL,
     "stems": {"most": 2000},
@@ -36,6 +37,8 @@ SAMPLES = {
     "type-beyond": {"property": UMLS + "hasSTY", "value": STY + "T028", "skip": 10},
 }
 PARAMETERS = {
+    "all-mappings": {"property": "http://www.w3.org/2002/07/owl#sameAs"},
+    "codes": {"property": UMLS + "hasSTY", "stem": STY + "T12"},
     "code-stems": {"property": UMLS + "hasSTY", "most": 2000},
     "concepts-by-name": {**LABEL, "texts": ["tolvaptan", "sjögren症候群", "none"]},
     "concepts-by-text": {**LABEL, "texts": [*AWKWARD_NAMES, "none"]},
@@ -56,7 +59,9 @@ PARAMETERS = {
     "values": CONCEPTS | LABEL,
 }
 # These are only ever put to a store.
-LOCAL = {"concepts-in-use", "everything", "nameless", "predicates-in-use"}
+LOCAL = {"everything", "nameless"} | {
+    f"{part}-in-use" for part in ("concepts", "objects", "predicates", "subjects", "values")
+}
 EMPTY = {"default-graph", "sources"}
 
 

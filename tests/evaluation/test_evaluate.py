@@ -100,6 +100,7 @@ def test_a_folds_scores_and_ranks_are_those_of_train_and_rank(graph, reference, 
         ("drug:{} <https://w3id.org/biolink/vocab/treats> disease:{}", "Approved", "of 200 pairs"),
         ("drug:{} :p42 disease:{}", "Approved", "'p42' links 200 of the pairs"),
         ("disease:{1} :zugelassen drug:{0}", "Terminated", "'zugelassen' links 120"),
+        ("drug:{0} :listed :r{0}{1} . :r{0}{1} :about disease:{1}", "Approved", "'listed' leads"),
     ],
 )
 def test_edges_cannot_give_the_answers_away(

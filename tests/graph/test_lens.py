@@ -42,6 +42,15 @@ def test_drugs_that_share_a_code_keep_their_own_aliases_and_neither_takes_the_co
     assert merged((CHEMBL + "1", CUI + "1"), (CHEMBL + "2", CUI + "1")) == set()
 
 
+def test_drugs_of_two_registers_meet_on_their_own_atc_code_but_not_on_a_class():
+    def through(code):
+        return merged(
+            *((drug + "1", "http://identifiers.org/atc/" + code) for drug in (DB, CHEMBL))
+        )
+
+    assert not through("C03XA") and len(through("C03XA01")) == 1
+
+
 def test_salts_direct_links_and_the_users_own_pairs_do_merge():
     salts = (CHEMBL + "1", DB + "1"), (CHEMBL + "2", DB + "1")
     assert merged(*salts) == {(DB + "1", CHEMBL + "1", CHEMBL + "2")}

@@ -182,6 +182,15 @@ def test_no_direct_edge_moves_a_score(scorer, whole, predicate):
     np.testing.assert_array_equal(scored(scorer, gathered(edges)).score, whole.score)
 
 
+def test_records_of_the_known_pairs_move_no_score(whole, caplog):
+    record = "<{0}> :listed :record{2} . :record{2} :about <{1}> ."
+    leaky = gathered(" ".join(record.format(*pair[:2], n) for n, pair in enumerate(PAIRS.values)))
+    state = DiscoveryScorer.fit(leaky, PAIRS, seed=0).state()
+    found = scored(DiscoveryScorer.from_state(state), leaky)
+    assert "'listed' leads to records" in caplog.text
+    np.testing.assert_allclose(found.score, whole.score, atol=1e-6)
+
+
 def test_drugs_are_not_compared_by_their_interactions(scorer, whole):
     edges = " ".join(f"<{drug}> biolink:interacts_with :other, :drug40 ." for drug in DRUGS[:12])
     found = scored(scorer, gathered(edges + " :other umls:hasSTY sty:T121 ."))
@@ -209,7 +218,7 @@ def test_the_opposite_of_a_treatment_is_warned_of_and_ranks_below_its_twin(score
 
 
 def test_an_inhibitor_of_a_causal_gene_is_warned_of_except_in_a_cancer(scorer):
-    edges = """:mild :has_causal_gene :far ; umls:hasSTY sty:T047 .
+    edges = """:mild umls:hasSTY sty:T047 . :mild1 rdfs:subClassOf :mild ; :has_causal_gene :far .
                :tumour :has_causal_gene :far ; umls:hasSTY sty:T191 .
                :down biolink:decreases_activity_of :far .
                :up biolink:increases_activity_of :far ."""

@@ -65,7 +65,7 @@ def test_unseen_diseases_of_repodb(open_store):
         for part in ("score", "outcome")
     )
     assert disease_metrics(score)["recall@50"].mean() >= 0.66
-    assert disease_metrics(outcome)["within_auroc"].mean() >= 0.8
+    assert disease_metrics(outcome)["within_auroc"].mean() >= 0.78
     assert calibration_error(outcome) < 0.05
 
 

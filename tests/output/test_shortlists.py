@@ -113,7 +113,7 @@ def test_an_explanation_walks_the_path_and_cites_the_record(rich):
     assert in_order(
         terminal.format_evidence(rich),
         "Weak confidence",
-        "First approved in 2003. Routes: oral.",
+        "First approval on record: 2003. Routes: oral.",
         f"<0.001 {MECHANISM}",
         "interacts with → MTOR [STRING (lab)]",
         "MTOR – interacts with → RHEB",

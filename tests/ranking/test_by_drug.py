@@ -59,6 +59,14 @@ def test_twins_need_both_kinship_and_a_like_name():
     }
 
 
+def test_a_whole_field_stands_only_for_its_numbered_subtypes():
+    parents = {"neoplasm": [], "breast neoplasm": ["neoplasm"]}
+    parents |= {f"neoplasm {n}": ["neoplasm"] for n in range(70)}
+    parents |= {f"breast q{n}q": [] for n in range(70)}
+    leaders = Twins([Candidate(name, name, name) for name in parents], parents).leaders(parents)
+    assert leaders["neoplasm 7"] == "neoplasm" and "breast neoplasm" not in leaders
+
+
 @pytest.mark.slow
 def test_every_format_holds_the_evidence(tmp_path):
     files = [tmp_path / f"out.{kind}" for kind in ("csv", "json", "ttl", "html")]

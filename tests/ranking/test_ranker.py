@@ -63,6 +63,7 @@ def test_a_second_ranker_finds_its_drugs_prepared_unless_the_file_names_foreign_
     ranker, calls, monkeypatch, tmp_path
 ):
     monkeypatch.setattr(preparation, "LONG_LIST", 1)
+    monkeypatch.setenv("KGSPARQL_CACHE", str(tmp_path / "cache"))
     kgsparql.load([EXAMPLE], tmp_path / "store")
 
     def rank():

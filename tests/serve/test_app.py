@@ -13,6 +13,7 @@ from kgsparql.serve.limits import Limits
 from kgsparql.serve.ranker import ServedRanker
 from kgsparql.tables import GeneList
 from kgsparql.tables.genes import Gene
+from tests.serve.running import running
 
 WORDS = st.text(min_size=1, max_size=12)
 GENES = st.builds(Gene, WORDS, st.tuples(WORDS), st.none() | st.floats(-9, 9))
@@ -75,3 +76,15 @@ def test_a_download_has_the_rows_asked_for_or_none(server):
     assert table["score"].tolist() == pytest.approx([row["score"] for row in rows])
     reply = server.client.post("/app/download?disease=ADPKD", json={**asked, "rows": ["X:1"]})
     assert reply.status_code == 400 and "Reload" in reply.json()["error"]["message"]
+
+
+def test_an_ambiguous_name_offers_its_choices(example_model, tmp_path):
+    (tmp_path / "names.csv").write_text(
+        "subject,predicate,object\nC0085413,synonym,twofold\nC0030567,synonym,twofold\n"
+    )
+    options = "--example", "--graph", tmp_path / "names.csv", "--model", example_model
+    with running(*options) as server:
+        with server.service.ranker(patience=120):
+            pass
+        said = words(server.client.get("/search?q=twofold"), 422)
+    assert "Parkinson disease" in said and "Polycystic kidney" in said

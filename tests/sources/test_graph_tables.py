@@ -63,6 +63,50 @@ def test_a_number_survives_pandas_and_r(tmp_path, number):
     assert edges(file) == {"DRUGBANK:DB00001 p NCBIGene:100000"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "drugbank_id,target,action,source\nDB00001,HP:2,p,lab",
+        "source,drug,target,action\nlab,DB00001,HP:2,p",
+        "source,target,action,disease\nDB00001,HP:2,p,gout",
+        "target,source,action\nHP:2,DB00001,p",
+    ],
+)
+def test_a_source_is_an_end_only_where_no_other_column_can_be(tmp_path, text):
+    assert edges(write(tmp_path / "file", text)) == {"DRUGBANK:DB00001 p HP:2"}
+
+
+@pytest.mark.parametrize(
+    "text", ["drug,target1,target2\na,b,c", "drug,target 1,target 2\na,b,c", "name,target,source"]
+)
+def test_rival_columns_are_refused(tmp_path, text):
+    with pytest.raises(InputError, match="`subject=`"):
+        edges(write(tmp_path / "file", f"{text}\nd,e,f"))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "count"),
+    [
+        ("gene", "NCBIGene:554,207", 2),
+        ("gene", "PKD1, MTOR", 2),
+        ("disease", "ASTHMA, NASAL", 1),
+        ("target", "ARTHRITIS, RHEUMATOID", 1),
+    ],
+)
+def test_a_comma_parts_genes_but_not_a_name_in_capitals(tmp_path, heading, cell, count):
+    assert len(edges(write(tmp_path / "file", f'drug,{heading}\nDB00001,"{cell}"'))) == count
+
+
+def test_a_sif_files_header_is_no_edge(tmp_path):
+    text = "PARTICIPANT_A\tINTERACTION_TYPE\tPARTICIPANT_B\nHP:1\tp\tHP:2\n"
+    assert edges(write(tmp_path / "file.sif", text)) == {"HP:1 p HP:2"}
+
+
+def test_a_gene_beside_its_target_names_it(tmp_path):
+    sources.load(write(tmp_path / "file", "drug,target,gene\na,a kinase,MTOR"), tmp_path / "store")
+    assert "MTOR" in objects(tmp_path / "store")
+
+
 def test_a_number_that_excel_rounded_is_refused(tmp_path):
     with pytest.raises(InputError, match="line 2: Excel has rounded"):
         edges(write(tmp_path / "file", "drug,entrez_id\nDB00001,1.00287E+08\n"))
@@ -73,6 +117,8 @@ def test_a_number_that_excel_rounded_is_refused(tmp_path):
     [
         ("from,relation,to\nHP:1,p,2-Sep\n", "Excel makes dates of gene symbols"),
         ("from,relation,to\nHP:1,p,5562\n", None),
+        ('drug,entrez_id\nDB00001,"207,208"\n', "one number with a comma in it"),
+        ("id,name,synonym,synonym\nHP:1,a,b,c\n", "only the first column headed 'synonym'"),
         (SAMPLES["vocabularies"], "these columns were not read: colour."),
         (SAMPLES["ctd"], "left out 1 associations that CTD only inferred"),
         (SAMPLES["two-columns"], "1 rows name no predicate"),

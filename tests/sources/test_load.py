@@ -97,6 +97,15 @@ def test_one_file_of_a_source_cannot_be_loaded_alone(tmp_path, store):
         sources.load(files[0], store)
 
 
+def test_a_table_is_never_read_again_without_its_options(tmp_path, store):
+    table = write(tmp_path / "table.csv", "subject,predicate,object\nDB00331,inhibits,5310\n")
+    first = write(tmp_path / "first.nq", lines("a", graph="g"))
+    sources.load([first, table], store, source="lab", prefix="NCBIGene")
+    sources.load(write(tmp_path / "second.nq", lines("b", graph="g")), store)
+    with pytest.raises(InputError, match="shared with the source lab"):
+        sources.remove_sources("second", store)
+
+
 def test_sources_that_share_a_graph_keep_their_own_triples(tmp_path, store):
     first = write(tmp_path / "first.nq", lines("a", "both", graph="g"))
     second = write(tmp_path / "second.nq", lines("b", "both", graph="g"))

@@ -117,6 +117,7 @@ def test_a_references_own_pairs_read_back(saved):
         ("drug,disease\na,b,Terminated\n", "more cells than headings"),
         (",drug,disease\nfailed,a,b\n", "might hold the outcomes"),
         ("drug,disease,failed\na,b,1\n", "might hold the outcomes"),
+        ("drug,disease,indication\na,b,yes\nc,d,no\n", "might hold the outcomes"),
         ("drug,status\na,Approved\n", "no disease column"),
         ("drug,disease,status\n,b,Approved\n", "line 2: the drug is missing"),
         ("drug,disease,status\n", "no rows"),

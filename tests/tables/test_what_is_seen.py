@@ -67,6 +67,12 @@ def test_sheets_that_belong_together_are_joined(saved):
         read_reference(TableFile(path, sheets=["a", "c"]))
 
 
+def test_a_mistyped_sheet_is_refused_beside_a_right_one(saved):
+    path = saved(workbook(Approved=[HEADER, ["a", "x", "Approved"]], Failed=[HEADER]))
+    with pytest.raises(InputError, match=r"no sheet 'Faild'.*'Failed'"):
+        read_reference(TableFile(path, sheets=["Approved", "Faild"]))
+
+
 def test_a_sheet_of_notes_is_named_and_passed_over(saved, caplog):
     legend = [["drug", "The drug's name."], ["status", "What came of it."]]
     assert len(read_pairs(saved(workbook(Legend=legend, Data=[HEADER, ["a", "x", ""]])))) == 1

@@ -20,6 +20,7 @@ _DRUG_REGISTERS = (
     "DRUGBANK", "CHEMBL.COMPOUND", "DrugCentral", "KEGG.DRUG", "PUBCHEM.COMPOUND", "RXCUI",
 )  # fmt: skip
 _GENE_REGISTERS = ("NCBIGene", "HGNC", "ENSEMBL", "UniProtKB", "CHEMBL.TARGET")
+_DISEASE_REGISTERS = ("MONDO", "DOID")
 # These type an antibody that is a drug just as they type its target.
 _GENERAL_VOCABULARIES = ("UMLS", "MESH", "NCIT", "SNOMEDCT", "WIKIDATA")
 
@@ -37,6 +38,8 @@ def kind_of(iri: str, types: Collection[str]) -> Kind | None:
         return "drug"
     if prefix in _GENE_REGISTERS or _GENE in types:
         return "gene"
+    if prefix in _DISEASE_REGISTERS and not types:
+        return "disease"
     return next((kind for kind in _CODES if not type_names(kind).isdisjoint(types)), None)
 
 

@@ -1,5 +1,6 @@
 """A lens: groups of concepts that count as one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from kgsparql.progress import log
 MAX_GROUP = 200
 STANDARD_PREFIXES = ("DRUGBANK", "UMLS")
 _PREFERRED_PREFIXES = ("NCBIGene", "MONDO")
+# Only an ATC code of seven characters names one drug.
+_DRUG_CLASS = re.compile(r"\bATC[/:_#][A-Z](\d\d[A-Z]{0,2})?$", re.IGNORECASE)
 
 # Gives some concepts, or some names, for each of these concepts.
 Find = Callable[[Collection[str]], Mapping[str, Collection[str]]]
@@ -99,6 +102,7 @@ class Lens:
         for iri in links:
             _link(sure, iri, links[iri] & {*joined.get(iri, ()), *self._own.get(iri, ())})
         kinds = {iri: drug_or_gene(iri, types.get(iri, ())) for iri in links}
+        kinds |= {iri: "class" for iri in links if _DRUG_CLASS.search(iri)}
 
         def precedence(iri: str) -> tuple[bool, int, bool, int, str]:
             prefix = identifier.prefix if (identifier := parse(iri)) else ""
@@ -165,13 +169,13 @@ def _sound_parts(
 def _rivals(
     group: set[str], links: _Links, sure: _Links, kinds: Mapping[str, str]
 ) -> list[set[str]]:
-    """Sets of concepts that may not be one: drugs and genes, or else two drugs of one register."""
-    drugs, genes = ({iri for iri in group if kinds[iri] == kind} for kind in ("drug", "gene"))
+    """Sets of concepts that may not be one: drugs and others, or two drugs of one register."""
+    drugs = {iri for iri in group if kinds[iri] == "drug"}
     if not drugs:
         return []
-    genes -= set().union(*_components(sure, drugs))
-    if genes:
-        return [drugs, genes]
+    others = {iri for iri in group - drugs if kinds[iri]} - set().union(*_components(sure, drugs))
+    if others:
+        return [drugs, others]
     registers: _Links = defaultdict(set)
     for iri in drugs:
         identifier = parse(iri)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from kgsparql.concepts.predicates import predicate_name
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods
+from kgsparql.methods import records
 
 _ENDS = ["drug", "disease"]
 _FEWEST_PAIRS = 3
@@ -37,10 +38,11 @@ def without_answers(
                 f"{linked['status'].count():,} of the pairs, far more than chance, so it may "
                 "restate them. Its edges between drugs and diseases were hidden."
             )
-    rows = pd.concat(hidden)["row"]
-    if rows.empty:
-        return subgraph
-    return replace(subgraph, edges=subgraph.edges.reset_index(drop=True).drop(index=rows.tolist()))
+    restating = records.restating(subgraph, pairs)
+    notes.extend(map(records.note, restating))
+    is_hidden = records.leading_to(subgraph, restating)
+    is_hidden[pd.concat(hidden)["row"].to_numpy(dtype=int)] = True
+    return replace(subgraph, edges=subgraph.edges[~is_hidden]) if is_hidden.any() else subgraph
 
 
 def _links(subgraph: Neighbourhoods, pairs: pd.DataFrame) -> pd.DataFrame:

@@ -231,14 +231,11 @@ class Member:
         if not wanted:
             yield self._once(memory, query(layouts[0], ()))
             return
+        is_few = not self.host and len(wanted) < _FEWEST_CACHED_EDGES.get(name, 0)
+        answers = Answers(None) if is_few else memory.answers
         for named in layouts:
-            if not self.host and len(wanted) < _FEWEST_CACHED_EDGES.get(name, 0):
-                rows = columns.categorical(self.backend.select(query(named, wanted)))
-                self._check(memory)
-                yield rows
-                continue
             text = query(named, ())
-            batches = memory.answers.get(text, wanted)
+            batches = answers.get(text, wanted)
             yield from (batch.rows for batch in batches)
             cached = {key for batch in batches for key in batch.keys}
             missing = [key for key in wanted if key not in cached]
@@ -249,7 +246,7 @@ class Member:
                 for part, rows in self.backend.select_batches(partial(query, named), missing, size):
                     batch = Batch(part, columns.categorical(rows))
                     self._check(memory)
-                    memory.answers.put(text, batch)
+                    answers.put(text, batch)
                     yield batch.rows
                     progress.update(len(part))
                     if (event := abandoned.get()) and event.is_set():

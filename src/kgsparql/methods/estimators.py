@@ -68,7 +68,8 @@ class FittedClassifier:
             return np.zeros(0)
         if self._trees is not None:
             return self._trees.probability(rows)
-        return np.asarray(self.estimator.predict_proba(rows)[:, 1], dtype=np.float64)
+        # In 32 bits, most of naive Bayes's chances would round to 1 and tie.
+        return np.asarray(self.estimator.predict_proba(rows.astype(np.float64))[:, 1], np.float64)
 
     def _canary(self) -> NDArray[np.float64]:
         values = self._data["values"]

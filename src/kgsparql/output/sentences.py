@@ -48,7 +48,8 @@ def confidence_by_row(levels: Sequence[str]) -> str:
     """How far to trust a drug's list of diseases, each of which has its own confidence."""
     counts = ", ".join(f"{levels.count(level):,} {level}" for level in HEADLINES if level in levels)
     caution = " Don't rely on a row whose confidence is weak." * ("weak" in levels)
-    return f"Each disease has its own confidence: {counts}.{caution}"
+    meaning = "It says how well drugs can be ranked for that disease, not that this one suits it."
+    return f"Each disease has its own confidence: {counts}. {meaning}{caution}"
 
 
 def direction(row: Mapping[str, Any]) -> str:
@@ -76,9 +77,8 @@ def gene_list(genes: Signature) -> str:
 def drug_facts(drug: Drug) -> str:
     """What is known of a drug whatever the disease, or nothing."""
     approval = {True: "Approved", False: "Not approved", None: ""}[drug.approved]
-    when = drug.approval_year if drug.approved_before else f"in {drug.approval_year}"
     facts = [
-        f"First approved {when}" if drug.approval_year else approval,
+        f"First approval on record: {drug.approval_year}" if drug.approval_year else approval,
         f"Routes: {', '.join(drug.routes)}" if drug.routes else "",
         f"ATC: {some(drug.atc)}" if drug.atc else "",
         withdrawal(drug.withdrawn),
@@ -107,8 +107,11 @@ def own_drugs(ranking: Ranking, confidence: Confidence) -> str:
     own = confidence.own_drugs
     if not own:
         return "No drug is on record for this disease, so the list can't be checked against one."
-    # Approved drugs are the real test, so they are named first, wherever they came.
-    telling = sorted(own, key=lambda drug: (drug[1] != "Approved", drug[2]))[:_OWN_DRUGS_NAMED]
+    # Approved drugs are the real test, so they are named first, and the worst among them.
+    in_order = sorted(own, key=lambda drug: (drug[1] != "Approved", drug[2]))
+    telling, approved = in_order[:_OWN_DRUGS_NAMED], sum(drug[1] == "Approved" for drug in own)
+    if approved > _OWN_DRUGS_NAMED:
+        telling[-1] = in_order[approved - 1]
     places = "; ".join(
         f"{wording.name(ranking, iri)} ({wording.status(status).lower()}) is number {rank:,}"
         for iri, status, rank in telling

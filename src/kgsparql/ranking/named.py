@@ -1,5 +1,6 @@
 """The concepts that a request names, each looked up once."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, cast
@@ -10,6 +11,7 @@ from kgsparql.concepts.semantic_types import End
 from kgsparql.errors import UnknownConceptError, UnknownConceptsError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.resolution import Resolution
+from kgsparql.progress import log
 from kgsparql.ranking import unmapped
 from kgsparql.ranking.candidates import Candidate, to_candidates
 from kgsparql.ranking.unmapped import Row
@@ -71,6 +73,12 @@ def find_all(graph: KnowledgeGraph, names: Iterable[str | Mention], end: End) ->
     concepts = [item for item in to_candidates(graph, mentions, resolution) if item.iri]
     if not concepts:
         raise together(failures, end)
+    for mention, iri in resolution.found.items():
+        if re.fullmatch(r"[A-Za-z]{2,3}", mention.text) and end != "gene":
+            name = graph.names([iri]).get(iri, iri)
+            log.warning(
+                "%s was taken for %s. If you mean another, spell it out.", mention.text, name
+            )
     return Found(concepts, missing, failures)
 
 

@@ -10,6 +10,8 @@ from kgsparql.ranking.candidates import Candidate
 
 # "Breast cancer" and "breast carcinoma" reach this; "breast cancer" and "lung cancer" don't.
 _ALIKE = 0.6
+# A disease with more than so many within two levels below it is a whole field.
+_BROAD = 60
 
 
 def _words(name: str) -> frozenset[str]:
@@ -27,6 +29,7 @@ class Twins:
         self._words = {disease.identifier: _words(disease.name) for disease in diseases}
         self._parents = parents
         self._with_subtypes = set().union(*parents.values())
+        self._below = Counter(above for iri in self._iris.values() for above in self._above(iri))
         uses = Counter(word for words in self._words.values() for word in words)
         self._weights = {word: math.log(1 + len(diseases) / n) ** 2 for word, n in uses.items()}
 
@@ -69,6 +72,10 @@ class Twins:
         if not is_lineal and {own, lead} <= self._with_subtypes:
             return False
         one, other = self._words[disease], self._words[leader]
+        # "Neoplasm" can't stand for breast neoplasm, as a disease can for its numbered subtypes.
+        broader = own if own in self._above(lead) else lead
+        if is_lineal and one != other and self._below[broader] > _BROAD:
+            return False
         shared = one & other
         if len(shared) > 1 and shared in (one, other):
             return True

@@ -24,6 +24,7 @@ from kgsparql.sources.changes import (
 from kgsparql.sources.formats import recognise, uncompressed
 from kgsparql.sources.joins import JOINS, Joins
 from kgsparql.sources.options import ReadOptions
+from kgsparql.sources.rdf import RdfFile
 from kgsparql.tables import TableFile
 
 Files = StrPath | Iterable[StrPath]
@@ -147,12 +148,15 @@ def _origin(address: str) -> Path:
 
 def _read_again(source: Source) -> Upload:
     paths = list(map(_origin, source.origins))
-    if not paths or tuple(sha256(path) for path in paths if path.is_file()) != source.checksums:
+    is_same = tuple(sha256(path) for path in paths if path.is_file()) == source.checksums
+    contents = [recognise(path, skip_invalid=True) for path in paths] if is_same else []
+    # What a table says depends on the options that it was loaded with.
+    if not contents or not all(isinstance(content, RdfFile) for content in contents):
         raise InputError(
             f"This would also empty a graph shared with the source {source.name}, whose files "
-            "are no longer as they were loaded. Load or remove both sources in one command."
+            "can't be read again as they were loaded. Load or remove both sources in one command."
         )
-    return Upload(source, [recognise(path, skip_invalid=True) for path in paths])
+    return Upload(source, contents)
 
 
 def _paths(files: Files) -> dict[Path, ReadOptions]:

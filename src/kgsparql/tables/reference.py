@@ -13,7 +13,7 @@ from kgsparql.concepts.semantic_types import spelling_key
 from kgsparql.errors import InputError, UsageError
 from kgsparql.progress import log
 from kgsparql.tables import citations
-from kgsparql.tables.headings import DISEASE, DRUG, FLAGS
+from kgsparql.tables.headings import FLAGS
 from kgsparql.tables.pairs import (
     PAIR_HEADINGS,
     STATUSES,
@@ -142,8 +142,7 @@ def _codes(concepts: "pd.Series[str]") -> np.ndarray:
 
 def _approvals(table: pd.DataFrame, name: str) -> str:
     """The status of every row of a table that gives none."""
-    ends = {*DRUG.choose(table.columns), *DISEASE.choose(table.columns), "fold", "id"}
-    for column in table.columns.difference(list(ends - {None})):
+    for column in table.columns.difference(["fold", "id"]):
         is_known = column in PAIR_HEADINGS or spelling_key(column) in _NEUTRAL
         if not is_known or (table[column].str.lower().isin(FLAGS).all() and len(table) > 1):
             raise InputError(

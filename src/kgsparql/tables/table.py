@@ -230,6 +230,8 @@ def _header(cells: list[str], expected: Collection[str], name: str, line: int) -
         heading = cell if cell in spelt else known.get(typed_key(cell), cell)
         if header.setdefault(heading, index) != index and heading in spelt:
             raise problem(name, line, f"two columns are headed {heading!r}. Remove one.")
+        if heading and header[heading] != index:
+            log.warning("%s: only the first column headed %r is read.", name, heading[:40])
     by_index = {index: heading for heading, index in header.items()}
     return [by_index.get(index, "") for index in range(_width(cells))]
 

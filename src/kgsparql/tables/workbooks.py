@@ -6,10 +6,12 @@ import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from kgsparql.errors import InputError
+from kgsparql.progress import log
 from kgsparql.tables.streams import damaged
 
 MAX_WORKBOOK_BYTES = 128 * 2**20
@@ -38,6 +40,8 @@ def read_workbook(content: bytes, name: str, titles: Sequence[str]) -> list[Work
         members = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
         wanted = {title.strip().casefold() for title in titles}
         named = [s for s in reader.wb.worksheets if s.title.strip().casefold() in wanted]
+        absent = wanted - {sheet.title.strip().casefold() for sheet in named}
+        unread = [s.title for s in reader.wb.worksheets if s not in named]
         sheets = []
         size = 0  # counted again, since a few bytes can stand for a long text or many empty cells
         for sheet in named or [s for s in reader.wb.worksheets if s.sheet_state == "visible"]:
@@ -53,11 +57,14 @@ def read_workbook(content: bytes, name: str, titles: Sequence[str]) -> list[Work
                 rows.append(() if number in hidden else row)
             if named or unsaved or any(map(_is_filled, rows)):
                 sheets.append(Worksheet(rows, sheet.title, hidden_rows, unsaved))
-    if titles and not named and len(sheets) > 1:
-        raise InputError(
-            f"{name} has no sheet {' or '.join(map(repr, titles))}. Choose among "
-            f"{', '.join(repr(sheet.title) for sheet in sheets)}."
-        )
+    if absent and (unread if named else len(sheets) > 1):
+        lacking = " or ".join(repr(title) for title in titles if title.strip().casefold() in absent)
+        message = f"{name} has no sheet {lacking}. Choose among {', '.join(map(repr, unread))}."
+        # A title may be meant for another file of the command, unless it looks like a slip.
+        folded = [title.casefold() for title in unread]
+        if not named or any(get_close_matches(title, folded, cutoff=0.75) for title in absent):
+            raise InputError(message)
+        log.warning(message)
     return sheets
 
 

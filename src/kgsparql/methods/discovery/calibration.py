@@ -96,6 +96,9 @@ class Calibration:
         typical = typical if typical.sum() >= _FEWEST_TYPICAL else held.is_bare
         cuts = np.maximum(np.quantile(expected[typical], _QUANTILES), _LEAST_HIT_RATES)
         level = _levels(sums, forecast, cuts)
+        # What a reader is told counts all of a disease's drugs, even those that couldn't fit.
+        pairs = held.tried.sum(axis=1)
+        hits *= pairs.clip(max=best) / pairs
         trials = np.bincount(level, minlength=len(LEVELS))
         return cls(
             chance=chance,

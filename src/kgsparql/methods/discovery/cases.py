@@ -1,7 +1,7 @@
 """What is fixed at training: the reference set's pairs, and how its members are described."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
@@ -139,12 +139,10 @@ class Cases:
     @classmethod
     def from_state(cls, state: State) -> Self:
         """The inverse of :meth:`state`. Raises ValueError where the parts don't fit together."""
-        parts: list[pd.Index[str]] = [
-            index(map(str, state[part])) for part in ("concepts", "drugs", "diseases")
-        ]
+        parts: list[pd.Index[str]] = [index(map(str, state[part.name])) for part in fields(Known)]
         if not all(part.is_unique for part in parts):
             raise ValueError("a concept is listed twice")
-        width, drugs, diseases = map(len, parts)
+        width, drugs, diseases, _ = map(len, parts)
         folds, kinds = np.asarray(state["folds"], np.intp), np.asarray(state["kinds"], np.float64)
         shapes = folds.shape, kinds.shape, len(state["names"]), len(state["similar_diseases"])
         if shapes != ((diseases,), (2, diseases), diseases, len(VIEWS)):

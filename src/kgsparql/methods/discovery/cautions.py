@@ -24,6 +24,8 @@ _BROAD_PARENT = 0.01
 _TYPICAL, _OUTNUMBERED = 0.2, 3
 # A disease without approvals takes those of a case that is at least as like it as this.
 _TWIN = 0.45
+# A user's list of no more genes than this is taken for the disease's causes.
+_FEW_GENES = 3
 # Graphs seldom say whether a mutation weakens its gene or strengthens it.
 _MAY_BE_LOST = "it inhibits {}, a causal gene, which may harm if the mutation weakens that gene"
 
@@ -54,9 +56,11 @@ class Cautions:
                 name = "this disease" if iri == diseases[row] else names.get(iri) or compact(iri)
                 found[row, drug] += "; " * bool(found[row, drug]) + words.format(name)
 
-        approvals = self._approvals(side)
+        own = side.hidden @ self.cases.approved
+        twins = (side.overall >= _TWIN).astype(float) @ self.cases.approved
+        approvals = ordered(own + scaled(twins, rows=1.0 * (row_sums(own) == 0))).sign()
         inhibited, activated = (widened(m, width) for m in self._typical_actions(approvals))
-        approved = (approvals @ self.own.T).sign()
+        approved = ((own + twins) @ self.own.T).sign()
         agreement = (inhibited - activated) @ (self.drugs.inhibits - self.drugs.activates).T
         # A label lists the disease that a drug treats among its side effects, too.
         alike = (approved + (agreement > 0)).sign()
@@ -78,17 +82,18 @@ class Cautions:
         return ordered(4 * selves + 2 * parents + selves @ reading.levels(subgraph.children))
 
     def _causes(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
-        """Each disease's causal genes. A cancer has none, since its drugs aim at just those."""
-        types = reading.subgraph.types
-        genes = reading.edges(reading.usable & reading.has_role(Role.CAUSAL_GENE))
-        is_other = np.array([CANCER not in types.get(disease, ()) for disease in diseases], float)
-        return scaled(reading.select(diseases) @ genes, rows=is_other)
+        """The causal genes of each disease and its subtypes, and the genes of a very short list.
 
-    def _approvals(self, side: Diseases) -> Matrix:
-        """The drugs approved for each disease, or else for a case that is all but the same."""
-        own = side.hidden @ self.cases.approved
-        twins = (side.overall >= _TWIN).astype(float) @ self.cases.approved
-        return ordered(own + scaled(twins, rows=1.0 * (row_sums(own) == 0))).sign()
+        A cancer has none, since its drugs aim at just those.
+        """
+        types, selves = reading.subgraph.types, reading.select(diseases)
+        children = reading.levels(reading.subgraph.children)
+        family = selves + selves @ children + selves @ children @ children
+        causal = family @ reading.edges(reading.usable & reading.has_role(Role.CAUSAL_GENE))
+        listed = selves @ reading.edges(reading.usable & reading.has_role(Role.LISTED_GENE))
+        listed = scaled(listed, rows=1.0 * (row_sums(listed) <= _FEW_GENES))
+        is_other = np.array([CANCER not in types.get(disease, ()) for disease in diseases], float)
+        return scaled(causal + listed, rows=is_other)
 
     def _typical_actions(self, approvals: Matrix) -> tuple[Matrix, Matrix]:
         """The genes that each disease's treatments typically inhibit, and activate."""

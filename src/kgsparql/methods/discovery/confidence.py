@@ -22,7 +22,7 @@ _RECORD: dict[Level, str] = {
     "moderate": "Lists like this one had mixed results in tests.",
     "weak": "Lists like this one did worst in tests.",
 }
-_FLAT = f"No drug reaches a chance of {LEAST_BEST_CHANCE:.0%}."
+_FLAT = f"No drug scores {LEAST_BEST_CHANCE} or more."
 _UNMEASURED = f"The reference set has under {FEWEST_DISEASES} diseases, too few to test a list on."
 
 
@@ -72,8 +72,8 @@ def _reason(verdict: str, is_close: bool, is_list: bool) -> str:
     if is_list:
         return f"Only genes are known. {verdict}"
     if is_close:
-        return f"Similar diseases have known drugs. {verdict}"
-    return f"No disease with known drugs is much like this one. {verdict}"
+        return f"{verdict} Some similar diseases have known drugs."
+    return f"{verdict} Little is known about treating diseases like it."
 
 
 def _advice(missing: tuple[str, ...], is_list: bool) -> str:

@@ -24,8 +24,8 @@ _MECHANISMS = {
 _PRECEDENT_UNIT = 0.001
 # The plain weights of evidence that the columns `precedent` and `mechanism` show as a half.
 _HALF_PRECEDENT, _HALF_MECHANISM = 0.03, 0.1
-# From here on, `basis` names a likeness of diseases, a weight of similar drugs, or of paths.
-CLOSE, _MANY, _NEAR, _NEAR_GENE = 0.2, 0.01, 0.3, 0.02
+# From here on, `basis` names a likeness of diseases or of their genes, similar drugs, or paths.
+CLOSE, _SAME, _MANY, _NEAR, _NEAR_GENE = 0.2, 0.03, 0.01, 0.3, 0.02
 # A drug with no pair at all is rare in training, so it counts as one with a single pair.
 _LEAST_RECORD = {"record tried": 1.0, "record weighted": 0.3}
 _LIKELIEST = 80
@@ -36,7 +36,12 @@ _BASES = np.array(
             "; ".join(filter(None, [precedent, mechanism])) or "distant evidence only"
             for mechanism in ("", "targets a disease gene", "target near a disease gene")
         ]
-        for precedent in ("", "tried for a similar disease", "like a drug for a similar disease")
+        for precedent in (
+            "",
+            "tried for a similar disease",
+            "tried for a disease with these genes",
+            "like a drug for a similar disease",
+        )
     ],
     dtype=object,
 )
@@ -164,7 +169,8 @@ class Pairs(Sums):
     def basis(self) -> NDArray[np.object_]:
         """The closest precedent and the closest mechanism of each pair, in words."""
         sums = self.sums
-        precedent = np.select([self.closest() >= CLOSE, sums["similar by both"] >= _MANY], [1, 2])
+        ties = self.closest() >= CLOSE, sums["by genes"] >= _SAME, sums["similar by both"] >= _MANY
+        precedent = np.select(ties, [1, 2, 3])
         is_near = self.mechanism() >= _NEAR
         mechanism = np.select([is_near & (sums["same gene"] >= _NEAR_GENE), is_near], [1, 2])
         return np.asarray(_BASES[precedent, mechanism])

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from kgsparql.concepts.kinds import kind_of
 from kgsparql.concepts.semantic_types import group_of
 from kgsparql.graph.neighbourhoods import ANSWER_ROLES, Neighbourhoods, Role
+from kgsparql.methods import records
 from kgsparql.methods.matrices import Indices, Matrix, indicator, scaled
 
 Mask = NDArray[np.bool_]
@@ -31,11 +32,15 @@ def _sort(types: tuple[str, ...], iri: str = "") -> int:
 
 @dataclass(frozen=True, eq=False)
 class Known:
-    """The concepts that a model has columns for, and its drugs and diseases among them."""
+    """The concepts that a model has columns for, and its drugs and diseases among them.
+
+    ``restating`` has the predicates that lead to records of the known pairs.
+    """
 
     concepts: "pd.Index[str]"
     drugs: "pd.Index[str]"
     diseases: "pd.Index[str]"
+    restating: "pd.Index[str]"
 
     def extended(self, others: Iterable[str]) -> "Known":
         """With more columns, after the present ones and in alphabetical order."""
@@ -82,6 +87,8 @@ class Reading:
         self.outgoing: Mask = subgraph.edges["outgoing"].to_numpy(dtype=bool)
         self.usable = ~self.has_role(*ANSWER_ROLES, *ADVERSE, Role.NEGATED)
         self.usable &= self.open[self._to] > 0
+        if len(known.restating):
+            self.usable &= ~records.leading_to(subgraph, known.restating)
 
     def _kinds(self, concepts: "pd.Index[str]") -> NDArray[np.int8]:
         types = self.subgraph.types

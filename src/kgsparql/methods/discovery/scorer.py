@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kgsparql.errors import InputError
 from kgsparql.graph.needs import Needs
 from kgsparql.graph.neighbourhoods import EDGE_COLUMNS, Neighbourhoods
+from kgsparql.methods import records
 from kgsparql.methods.discovery.calibration import Calibration, HeldOut
 from kgsparql.methods.discovery.cases import Cases
 from kgsparql.methods.discovery.descriptions import ANCESTOR_LEVELS
@@ -20,7 +21,7 @@ from kgsparql.methods.discovery.sides import DRUG_VIEWS
 from kgsparql.methods.discovery.training import Lessons, Member
 from kgsparql.methods.matrices import Matrix, weights_from_state, weights_state
 from kgsparql.methods.scorer import State
-from kgsparql.progress import bar
+from kgsparql.progress import bar, log
 from kgsparql.tables.pairs import STATUSES
 
 
@@ -79,6 +80,8 @@ class DiscoveryScorer:
         # On one thread the sums are taken in one order, on any machine.
         with threadpool_limits(1), bar("Training", FOLDS, "model") as progress:
             lessons = Lessons(subgraph, pairs)
+            for predicate in lessons.cases.known.restating:
+                log.warning(records.note(predicate))
             for fold, random in enumerate(randoms):
                 members.append(lessons.member(fold, random))
                 held_out += lessons.trials(fold, members[-1], random)

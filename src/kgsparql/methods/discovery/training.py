@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kgsparql.graph.neighbourhoods import Neighbourhoods
+from kgsparql.methods import records
 from kgsparql.methods.discovery import sampling
 from kgsparql.methods.discovery.calibration import HeldOut
 from kgsparql.methods.discovery.cases import DISEASE_TERMS, DRUG_TERMS, Cases, disease_views
@@ -68,7 +69,8 @@ class Lessons:
 
     def __init__(self, subgraph: Neighbourhoods, pairs: pd.DataFrame) -> None:
         drugs, diseases = (sorted(set(pairs[end])) for end in ("drug", "disease"))
-        known = Known(index(()), index(drugs), index(diseases))
+        restating = index(records.restating(subgraph, pairs))
+        known = Known(index(()), index(drugs), index(diseases), restating)
         known = known.extended([*drugs, *network_concepts(subgraph.background)])
         reading, of_diseases = read_diseases(subgraph, known, diseases)
         known = known.extended(reading.added)

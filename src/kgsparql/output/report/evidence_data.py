@@ -21,7 +21,7 @@ def _drug_facts(drug: Drug) -> dict[str, str]:
     return {action: ", ".join(genes) for action, genes in actions.items()} | {
         "Routes": ", ".join(drug.routes),
         "ATC classes": ", ".join(drug.atc),
-        "First approved": drug.approval_year,
+        "First approval on record": drug.approval_year,
         "Withdrawn in": drug.withdrawn,
     }
 

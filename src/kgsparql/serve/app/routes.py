@@ -1,5 +1,6 @@
 """The app's addresses."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -7,10 +8,14 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, File, Form, Query, Response, UploadFile
 from fastapi.responses import JSONResponse, RedirectResponse
 
-from kgsparql.errors import AmbiguousConceptError, InputError, UnknownConceptError
+from kgsparql.errors import AmbiguousConceptError, InputError, Match, UnknownConceptError
 from kgsparql.output.report.evidence_data import evidence_data
 from kgsparql.output.report.lists import ends
 from kgsparql.output.report.ranking_page import page_values
+from kgsparql.ranking.memo import Memo
+from kgsparql.ranking.ranker import Ranker
+from kgsparql.ranking.request import Request
+from kgsparql.ranking.results import Ranking
 from kgsparql.serve.app.pages import PageRoute, page
 from kgsparql.serve.app.saving import Selection, selected
 from kgsparql.serve.app.views import RowView, View, packed
@@ -21,7 +26,7 @@ from kgsparql.sources.opening import EXAMPLE
 from kgsparql.tables import GeneCut
 
 _CUT = GeneCut()
-_SUGGESTED = 8
+_SUGGESTED = _DRUGS_KEPT = 8
 
 
 def _to_ranking(**parameters: str) -> Response:
@@ -29,7 +34,19 @@ def _to_ranking(**parameters: str) -> Response:
     return RedirectResponse(f"/rank?{urlencode(given)}", 303)
 
 
-def _pages(service: Service) -> APIRouter:
+def _offered(matches: Sequence[Match], kind: str) -> list[dict[str, Any]]:
+    return [{**match._asdict(), "kind": kind} for match in matches]
+
+
+def _listed(ranker: Ranker, listing: Request, kept: Memo[Ranking]) -> Ranking:
+    """A drug's diseases take a minute to score, so a download or a reload finds them kept."""
+    if not listing.drugs or listing.genes:
+        return ranker.rank(listing)
+    key = ranker.graph.version, ranker.model.checksum, repr(listing)
+    return kept.get(key, lambda: ranker.rank(listing))
+
+
+def _pages(service: Service, kept: Memo[Ranking]) -> APIRouter:
     routes, limits = APIRouter(route_class=PageRoute), service.limits
 
     @routes.get("/")
@@ -50,10 +67,10 @@ def _pages(service: Service) -> APIRouter:
                 try:
                     iri = ranker.graph.find(q, kind)
                 except UnknownConceptError as error:
-                    matches = [{**match._asdict(), "kind": kind} for match in error.suggestions]
                     if isinstance(error, AmbiguousConceptError):
-                        return page("unknown.html", 422, text=q, found=matches, is_ambiguous=True)
-                    near += matches[: _SUGGESTED // 2]
+                        choices = _offered(error.choices, kind)
+                        return page("unknown.html", 422, text=q, found=choices, is_ambiguous=True)
+                    near += _offered(error.suggestions[: _SUGGESTED // 2], kind)
                 else:
                     return _to_ranking(**{kind: ranker.graph.identifiers([iri])[iri]})
         begun = [suggestion._asdict() for suggestion in service.suggest(q, _SUGGESTED)]
@@ -65,7 +82,7 @@ def _pages(service: Service) -> APIRouter:
         if not any([*view.disease, *view.drug, view.genes.strip(), view.lists]):
             return RedirectResponse("/", 303)
         with service.ranker() as ranker:
-            ranking = ranker.rank(view.listing(limits))
+            ranking = _listed(ranker, view.listing(limits), kept)
             if not ranking.by_drug and not view.candidates:
                 ranking = replace(ranking, drugs=ranker.drugs(ranking.options, synonyms=True))
             return page("result.html", **page_values(ranking))
@@ -97,7 +114,8 @@ def _pages(service: Service) -> APIRouter:
 def router(service: Service) -> APIRouter:
     """The pages, and under ``/app`` what their script asks for. Those fail as the API does."""
     routes, limits = APIRouter(), service.limits
-    routes.include_router(_pages(service))
+    kept: Memo[Ranking] = Memo(_DRUGS_KEPT)
+    routes.include_router(_pages(service, kept))
 
     @routes.get("/app/evidence")
     def evidence(view: Annotated[RowView, Query()]) -> Response:
@@ -111,7 +129,9 @@ def router(service: Service) -> APIRouter:
     @routes.post("/app/download")
     def save(view: Annotated[View, Query()], selection: Selection) -> Response:
         with service.ranker(limits.wait_seconds) as ranker:
-            ranking = selected(ranker, view.listing(limits), selection, view.evidence)
+            listing = view.listing(limits)
+            whole = _listed(ranker, listing, kept)
+            ranking = selected(ranker, listing, whole, selection, view.evidence)
             return service.downloads.reply(ranking, selection.format)
 
     return routes

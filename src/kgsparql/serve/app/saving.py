@@ -51,9 +51,11 @@ def _narrowed(ranking: Ranking, selection: Selection) -> Ranking:
     )
 
 
-def selected(ranker: Ranker, listing: Request, selection: Selection, evidence: int) -> Ranking:
-    """The selection, with so many pieces of evidence for each row if its format holds any."""
-    ranking = _narrowed(ranker.rank(listing), selection)
+def selected(
+    ranker: Ranker, listing: Request, whole: Ranking, selection: Selection, evidence: int
+) -> Ranking:
+    """Part of the listing's ranking, with so much evidence a row if its format holds any."""
+    ranking = _narrowed(whole, selection)
     scored = ranking.table[ranking.table["score"].notna()]
     if selection.format in _WITHOUT_EVIDENCE or scored.empty:
         return ranking

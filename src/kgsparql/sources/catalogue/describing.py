@@ -1,5 +1,6 @@
 """Give the joined concepts their labels, synonyms, cross-references and drug facts."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from kgsparql.concepts.identifiers import compact
@@ -9,6 +10,11 @@ from kgsparql.sources.catalogue.verbs import ALIAS, KEY
 from kgsparql.sources.facts import NAME, RULE_TYPE, SYNONYM, XREF, Fact, concept
 
 DISEASES = "Disorders"
+
+
+def _sentence_case(name: str) -> str:
+    """Sources write "nitric oxide" and "Nitric Oxide". A code such as B12 keeps its case."""
+    return name[:1].upper() + re.sub(r"(?<= )[A-Z][a-z]{2,}\b", lambda w: w[0].lower(), name[1:])
 
 
 class Describer:
@@ -42,9 +48,8 @@ class Describer:
 
     def _description(self, iri: str, verb: str, value: str) -> Iterator[Fact]:
         if verb == NAME and iri not in self.labels:
-            # DrugCentral writes in lower case the names that DrugBank capitalises.
             is_drug = prefix_of(iri) in ("DRUGBANK", "DrugCentral")
-            self.labels[iri] = value[:1].upper() + value[1:] if is_drug else value
+            self.labels[iri] = _sentence_case(value) if is_drug else value
             yield iri, NAME, self.labels[iri]
         elif verb == NAME and value == self.labels[iri]:
             yield iri, NAME, value  # so that the concept keeps its name if one source is removed

@@ -19,7 +19,7 @@ _CURIE = re.compile(r"[A-Za-z][\w.-]*:[^\s|;,]+|[A-Za-z][\w ]*::[^|;,]+")
 _NUMBER = re.compile(r"[0-9]+(?:\.0+)?|[0-9]{1,3}(?:,[0-9]{3})+|[0-9](?:\.[0-9]+)?[eE]\+[0-9]{1,2}")
 # RTX-KG2c puts ǂ between values, and Affymetrix three slashes.
 _BARS = re.compile(r"[|ǂ]| /// ")
-_SYMBOL = re.compile(r"[A-Z][A-Z0-9-]+|C\d+orf\d+")
+_SYMBOL = re.compile(r"(?![A-Z]{9,}$)[A-Z][A-Z0-9-]+|C\d+orf\d+")
 _SEVEN_DIGITS = ("CL", "EFO", "GO", "HP", "MONDO", "MP", "UBERON")
 _DATES = (
     "{} cells hold a date in place of a concept. Excel makes dates of gene symbols such as SEPT2 "
@@ -45,28 +45,30 @@ def items(cell: str) -> list[str]:
     return [part for part in map(str.strip, parts) if part not in MISSING]
 
 
-def values(cell: str) -> list[str]:
-    """The concepts of a cell. Names hold commas and semicolons, so those part only codes."""
+def values(cell: str, *, symbols: bool = True) -> list[str]:
+    """The concepts of a cell. Names hold commas and semicolons, so those part only codes.
+
+    Without ``symbols``, a word in capitals is no code, as in ARTHRITIS, RHEUMATOID.
+    """
     found: list[str] = []
     for item in [cell] if is_iri(cell) and cell.count("://") < 2 else items(cell):
-        found += _codes(item) if ";" in item or "," in item else [item]
+        found += _codes(item, symbols) if ";" in item or "," in item else [item]
     if len(found) > 1 and (first := parse(found[0])):  # as in NCBIGene:5562|5563
         return [f"{first.prefix}:{text}" if is_number(text) else text for text in found]
     return found
 
 
-def _codes(item: str) -> list[str]:
-    if ";" not in item and item.count(":") < 2 and is_number(item.rpartition(":")[2]):
+def _codes(item: str, symbols: bool) -> list[str]:
+    def is_code(text: str) -> bool:
+        return bool(symbols and _SYMBOL.fullmatch(text)) or is_number(text) or is_identifier(text)
+
+    if is_number(item):
         return [item]
-    for separator, is_value in ((";", lambda part: " " not in part), (",", _is_code)):
+    for separator, is_value in ((";", lambda part: " " not in part), (",", is_code)):
         parts = [part for part in map(str.strip, item.split(separator)) if part]
         if separator in item and parts and all(map(is_value, parts)):
             return parts
     return [item]
-
-
-def _is_code(text: str) -> bool:
-    return bool(_SYMBOL.fullmatch(text) or is_number(text) or is_identifier(text))
 
 
 def whole_number(text: str) -> str:

@@ -1,7 +1,8 @@
 """The columns of a table that speak of one concept: a node, or one end of an edge."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from logging import WARNING
 from operator import itemgetter
 
 from kgsparql.concepts.identifiers import parse
@@ -10,6 +11,7 @@ from kgsparql.sources.importers.cells import (
     Concepts,
     cross_reference,
     is_identifier,
+    is_number,
     items,
     repaired,
     values,
@@ -22,6 +24,7 @@ Columns = dict[int, Column]
 Found = tuple[list[str], list[Said]]
 
 _SPLIT = "read {} cells as lists of several concepts."
+_GROUPED = "read {} cells as one number with a comma in it. Part two numbers with | instead."
 
 
 class End:
@@ -55,25 +58,30 @@ class End:
         kinds = (k for kind in written for k in (kind.split(":") if kind[0] == ":" else [kind]))
         types = tuple(filter(None, kinds)) or (self._category,) * bool(self._category)
         names = [cells[at] for at in self._names if cells[at] not in MISSING]
+        listed = partial(values, symbols=self._category in ("", "Gene", "Protein"))
         columns = [
-            [self._concepts.prefixed(repaired(text, prefix), types) for text in values(cells[at])]
+            [self._concepts.prefixed(repaired(text, prefix), types) for text in listed(cells[at])]
             for at, prefix in self._ids
         ]
         columns = sorted(filter(None, columns), key=lambda texts: texts[0].isdigit())
         # A node is one concept whatever its columns hold, and its name may be any text.
         is_node = self._role == "id"
         if not columns and names:
-            columns = [[names[0]] if is_node else values(names[0])]
+            columns = [[names[0]] if is_node else listed(names[0])]
             names = names if is_node else names[1:]
         if not columns or not columns[0]:
             raise ValueError(f"the {self._role} is missing")
         if len(columns[0]) > 1 and not is_node:
-            return self._several(columns[0], values(names[0]) if names else [], types)
+            return self._several(columns[0], listed(names[0]) if names else [], types)
 
         main, *others = (text for texts in columns for text in texts)
         if self._concepts.document and not names and not is_identifier(main):  # igraph's n0, n1
             names = list(filter(parse, others))[:1]
+        if not is_node:  # a "gene" beside its "target" holds the symbol
+            names += [text for text in others if not (is_identifier(text) or text.isdigit())]
         iri, said = self._concepts.find(main, names[0] if names else "", types)
+        grouped = (cells[at] for at, _ in self._ids if "," in cells[at] and is_number(cells[at]))
+        said += [Remark(_GROUPED, text, WARNING) for text in grouped]
         said += [(iri, SYNONYM, name) for name in names[1:] if name != names[0]]
         said += [(iri, SYNONYM, name) for at in self._synonyms for name in _synonyms(cells[at])]
         others += [repaired(text, p) for at, p in self._xrefs for text in values(cells[at])]

@@ -68,7 +68,10 @@ _PARTS: dict[Part, list[str]] = {
     "id": ["id", "identifier", "curie", "accession", "code", "iri", "uri"],
 }
 _ORDINALS = {"1": "1", "2": "2", "a": "1", "b": "2"}
-_FILLERS = ["node", "entity", "concept", "interactor", "preferred", "common", "official", "exact"]
+_FILLERS = [
+    *("node", "entity", "concept", "interactor", "participant"),
+    *("preferred", "common", "official", "exact"),
+]
 _WORDS = [*_SIDES, *_KINDS, *_VOCABULARIES, *_FILLERS, *(w for ws in _PARTS.values() for w in ws)]
 _WORD = "|".join(sorted([*_WORDS, *_ORDINALS], key=len, reverse=True))
 
@@ -119,7 +122,7 @@ def column(heading: str) -> Column | None:
     end, category = kinds[0] if kinds else ("", "")
     if space := (typed := _NEO4J.fullmatch(heading)) and typed[2]:
         category = re.sub(r"[-_ ]?ID$", "", space, flags=re.IGNORECASE)
-    end = sides[0] if sides else (end or "node") + ordinal if ordinal else end
+    end = sides[0] + ordinal if sides else (end or "node") + ordinal if ordinal else end
     if "target" in sides and prefix == "CHEMBL.COMPOUND":
         prefix = "CHEMBL.TARGET"
     part: Part = parts[0] if parts else "id" if prefix else "either"

@@ -71,10 +71,9 @@ def _ends(columns: Columns) -> dict[str, Columns]:
     for first, second in PAIRS:
         if first not in ends or second not in ends:
             continue
-        # After "drug" and its "target", a "source" says where the row came from.
-        if first != "source" or all(min(ends[first]) < min(end) for end in kinds.values()):
+        if first != "source" or _source_is_end(ends, kinds, loose):
             return {first: ends[first], second: ends[second]}
-    if kinds and "target" in ends:
+    if "target" in ends and (kinds or any(found.likely == "drug" for found in loose.values())):
         kinds["target"] = ends["target"]
     if len(kinds) > 2:  # a drug's target, gene and protein are one end
         names = [name for name in _GENE_ENDS if name in kinds]
@@ -88,6 +87,15 @@ def _ends(columns: Columns) -> dict[str, Columns]:
         elif found.likely and not is_plain and len(kinds) < 2:
             kinds[found.likely] = {at: found}
     return dict(sorted(kinds.items(), key=lambda end: min(end[1])))
+
+
+def _source_is_end(ends: dict[str, Columns], kinds: dict[str, Columns], loose: Columns) -> bool:
+    """Where another column can be what has the "target", "source" says where a row came from."""
+    source, target = min(ends["source"]), min(ends["target"])
+    rivals = [min(end) for end in kinds.values()] + [at for at in loose if loose[at].likely]
+    if target < source:
+        rivals += [at for at in loose if loose[at].part in ("name", "symbol")]
+    return all(max(source, target) < at for at in rivals)
 
 
 def _node_columns(columns: Columns) -> Columns:
