@@ -60,7 +60,7 @@ PARAMETERS = {
 }
 # These are only ever put to a store.
 LOCAL = {"everything", "nameless"} | {
-    f"{part}-in-use" for part in ("concepts", "objects", "predicates", "subjects", "values")
+    f"{part}-in-use" for part in ("objects", "predicates", "subjects", "values")
 }
 EMPTY = {"default-graph", "sources"}
 

@@ -228,6 +228,17 @@ def test_an_inhibitor_of_a_causal_gene_is_warned_of_except_in_a_cancer(scorer):
     assert "a causal gene" in warnings[0, 0]
 
 
+def test_a_list_led_by_inhibitors_of_a_causal_gene_is_weak(pool):
+    def confidence(predicate):
+        more = f""":new umls:hasSTY sty:T047 ; rdfs:subClassOf :group00 ;
+                   {predicate} :gene00, :gene01 ."""
+        return pool.score(gathered(more, (), [EX + "new"]), [EX + "new"]).confidence[0]
+
+    associated, causal = map(confidence, (":associated_with", ":has_causal_gene"))
+    assert "causal gene" not in associated.reason
+    assert causal.level == "weak" and "causal gene" in causal.reason
+
+
 def test_a_path_runs_from_the_target_to_the_disease_with_an_edge_for_each_step(pool, subgraph):
     drug, disease = EX + "drug30", EX + "umbrella"
     ((path,),) = pool.explain(subgraph, [drug], disease, 1)

@@ -56,14 +56,7 @@ class Cautions:
                 name = "this disease" if iri == diseases[row] else names.get(iri) or compact(iri)
                 found[row, drug] += "; " * bool(found[row, drug]) + words.format(name)
 
-        own = side.hidden @ self.cases.approved
-        twins = (side.overall >= _TWIN).astype(float) @ self.cases.approved
-        approvals = ordered(own + scaled(twins, rows=1.0 * (row_sums(own) == 0))).sign()
-        inhibited, activated = (widened(m, width) for m in self._typical_actions(approvals))
-        approved = ((own + twins) @ self.own.T).sign()
-        agreement = (inhibited - activated) @ (self.drugs.inhibits - self.drugs.activates).T
-        # A label lists the disease that a drug treats among its side effects, too.
-        alike = (approved + (agreement > 0)).sign()
+        inhibited, activated, alike = self._treatments(side)
         kin = self._relatives(reading, diseases)
         warn(kin, self.drugs.contraindications, None, "the graph lists {} as a contraindication")
         warn(kin, self.drugs.side_effects, alike, "the graph lists {} as a side effect")
@@ -71,6 +64,26 @@ class Cautions:
         warn(inhibited, self.drugs.activates, alike, "it activates {}, which treatments inhibit")
         warn(self._causes(reading, diseases), self.drugs.inhibits, alike, _MAY_BE_LOST)
         return found
+
+    def inhibiting_a_cause(
+        self, reading: Reading, diseases: Sequence[str], side: Diseases
+    ) -> NDArray[np.bool_]:
+        """The pairs that get the warning about a causal gene."""
+        causes = widened(self._causes(reading, diseases), self.drugs.inhibits.shape[1])
+        meeting = (causes @ self.drugs.inhibits.T).sign()
+        return np.asarray((meeting - self._treatments(side)[2]).toarray() > 0)
+
+    def _treatments(self, side: Diseases) -> tuple[Matrix, Matrix, Matrix]:
+        """What each disease's treatments inhibit and activate, and the drugs that are like them."""
+        width = self.drugs.inhibits.shape[1]
+        own = side.hidden @ self.cases.approved
+        twins = (side.overall >= _TWIN).astype(float) @ self.cases.approved
+        approvals = ordered(own + scaled(twins, rows=1.0 * (row_sums(own) == 0))).sign()
+        inhibited, activated = (widened(m, width) for m in self._typical_actions(approvals))
+        approved = ((own + twins) @ self.own.T).sign()
+        agreement = (inhibited - activated) @ (self.drugs.inhibits - self.drugs.activates).T
+        # A label lists the disease that a drug treats among its side effects, too.
+        return inhibited, activated, (approved + (agreement > 0)).sign()
 
     def _relatives(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
         """Each disease, and at lower weights its narrow parents and its subtypes."""

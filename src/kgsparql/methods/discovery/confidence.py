@@ -1,5 +1,8 @@
 """A disease's confidence in words: which evidence it has, which it lacks, and what to add."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kgsparql.methods.discovery.calibration import LEAST_BEST_CHANCE, LEVELS, Calibration, among
 from kgsparql.methods.discovery.descriptions import DiseaseDescription
 from kgsparql.methods.discovery.features import CLOSE
@@ -23,17 +26,25 @@ _RECORD: dict[Level, str] = {
     "weak": "Lists like this one did worst in tests.",
 }
 _FLAT = f"No drug scores {LEAST_BEST_CHANCE} or more."
+# The share of the ten best scores that may go to drugs that could worsen the disease.
+_MOST_WARNED = 1 / 3
+_RISKY = "Its best drugs inhibit a causal gene, which may worsen the disease."
 _UNMEASURED = f"The reference set has under {FEWEST_DISEASES} diseases, too few to test a list on."
 
 
 def confidences(
     calibration: Calibration,
     likeliest: Floats,
+    is_warned: NDArray[np.bool_],
     diseases: Diseases,
     described: DiseaseDescription,
     has_network: bool,
 ) -> list[Confidence]:
-    """One for each disease. ``likeliest`` has the chances of the reference set's best drugs."""
+    """One for each disease.
+
+    ``likeliest`` has the chances of the reference set's best drugs, and ``is_warned`` marks those
+    of them that inhibit a causal gene.
+    """
     known = diseases.cases.known
     has = zip(
         diseases.closest >= CLOSE,
@@ -44,14 +55,17 @@ def confidences(
         strict=True,
     )
     is_measured = len(known.diseases) >= FEWEST_DISEASES
-    places = calibration.levels(likeliest) * (diseases.closest > 0) * is_measured
+    leading = np.argsort(-likeliest, axis=1, kind="stable")[:, :10]
+    warned = np.take_along_axis(likeliest * is_warned, leading, axis=1).sum(axis=1)
+    is_risky = warned > _MOST_WARNED * np.take_along_axis(likeliest, leading, axis=1).sum(axis=1)
+    places = calibration.levels(likeliest) * (diseases.closest > 0) * is_measured * ~is_risky
     found = []
     names, is_flat = row_sums(described.name), likeliest.max(axis=1) < LEAST_BEST_CHANCE
-    for place, kinds, name, flat in zip(places, has, names, is_flat, strict=True):
+    for place, kinds, name, flat, risky in zip(places, has, names, is_flat, is_risky, strict=True):
         is_close, is_placed, has_genes, has_symptoms, _ = kinds
         is_list = has_genes and not (name or is_placed or has_symptoms)
         missing = tuple(kind for kind, present in zip(_EVIDENCE, kinds, strict=True) if not present)
-        verdict = _FLAT if flat else _RECORD[LEVELS[place]]
+        verdict = _FLAT if flat else _RISKY if risky else _RECORD[LEVELS[place]]
         count = int(calibration.counts[place]) * is_measured
         found.append(
             Confidence(

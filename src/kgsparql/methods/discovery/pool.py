@@ -49,6 +49,9 @@ class DiscoveryPool:
             reading.usable & (reading.to_gene | ~reading.has_role(Role.INTERACTION))
         )
         self._cautions = Cautions(cases, described, own, subgraph.names)
+        self._yardstick_cautions = Cautions(
+            cases, self._yardstick.described, self._yardstick.own, {}
+        )
         self._is_described = row_sums(own) + row_sums(described.classes + described.targets) > 0
         self._totals = cases.totals(None)
 
@@ -69,12 +72,15 @@ class DiscoveryPool:
         outcomes = [member.outcome for member in self._scorer.members if member.outcome]
         names = ["score", "precedent", "mechanism", *["outcome"] * bool(outcomes)]
         parts: dict[str, NDArray[Any]] = {name: np.empty(shape) for name in names}
-        basis, best = np.empty(shape, dtype=object), []
+        basis, best, doubted = np.empty(shape, dtype=object), [], []
+        warned = self._yardstick_cautions.inhibiting_a_cause(reading, diseases, side)
         for chunk in chunks(shape[0], max(shape[1], _FEWEST_DRUGS), _PAIRS_AT_ONCE):
             some = side.take(np.arange(len(diseases))[chunk])
             ways = routes(self._drugs, some, self._totals)
             pairs = Pairs.of(ways, self._drugs, some)
-            best.append(self._likeliest(some, ways, folds[chunk]))
+            places, chances = self._likeliest(some, ways, folds[chunk])
+            best.append(chances)
+            doubted.append(warned[chunk].flat[places])
             features, each = pairs.features(), np.repeat(folds[chunk], shape[1])
             found = [self._chances(pairs, features, each), pairs.precedent(), pairs.mechanism()]
             if outcomes:
@@ -94,17 +100,24 @@ class DiscoveryPool:
             unscored="it has no known use, and the graph gives it no target or class",
             warnings=self._cautions.about(reading, diseases, side),
             confidence=confidences(
-                self._scorer.calibration, np.concatenate(best), side, described, has_network
+                self._scorer.calibration,
+                np.concatenate(best),
+                np.concatenate(doubted),
+                side,
+                described,
+                has_network,
             ),
         )
 
-    def _likeliest(self, diseases: Diseases, ways: dict[str, Route], folds: Indices) -> Floats:
-        """A row per disease, with the chances of the reference set's likeliest drugs."""
+    def _likeliest(
+        self, diseases: Diseases, ways: dict[str, Route], folds: Indices
+    ) -> tuple[Indices, Floats]:
+        """A row per disease, with the places and chances of the reference set's likeliest drugs."""
         found = routes(self._yardstick, diseases, self._totals, ways)
         places = likeliest(found)
         pairs = Pairs.at(found, self._yardstick, diseases, places.ravel())
         chances = self._chances(pairs, pairs.features(), np.repeat(folds, places.shape[1]))
-        return chances.reshape(places.shape)
+        return places, chances.reshape(places.shape)
 
     def _chances(self, pairs: Pairs, features: Floats, folds: Indices) -> Floats:
         log_odds = _votes([member.tried for member in self._scorer.members], features, folds)
