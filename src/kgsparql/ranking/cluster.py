@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+@contextmanager
+def _any_size() -> Iterator[None]:
+    """Dask advises loading large data on the workers, which have no graph to load it from."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        yield
+
+
 class Cluster(Executor):
     """It can send what all tasks need just once."""
 
@@ -24,12 +32,12 @@ class Cluster(Executor):
 
     def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         """Run a function on some worker."""
-        return cast(Future[T], self._executor.submit(function, *args, **kwargs))
+        with _any_size():
+            return cast(Future[T], self._executor.submit(function, *args, **kwargs))
 
     def shared(self, value: T) -> T:
         """A stand-in, which a task receives as the value. Unlike a scatter, it outlives workers."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
+        with _any_size():
             return cast(T, self._client.submit(copy, value, pure=False))
 
 

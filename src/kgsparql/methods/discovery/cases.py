@@ -127,7 +127,7 @@ class Cases:
     def state(self) -> State:
         """Names, pairs and descriptions. Every other weight follows from them."""
         return {
-            **{part: getattr(self.known, part).tolist() for part in vars(self.known)},
+            **{part.name: getattr(self.known, part.name).tolist() for part in fields(Known)},
             **{status: indicator_state(getattr(self, status)) for status in _STATUSES},
             "names": self.names,
             "folds": self.folds,

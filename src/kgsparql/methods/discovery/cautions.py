@@ -87,12 +87,12 @@ class Cautions:
 
     def _relatives(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
         """Each disease, and at lower weights its narrow parents and its subtypes."""
-        selves, subgraph = reading.select(diseases), reading.subgraph
+        selves = reading.select(diseases)
         holders = self.cases.similar_diseases.holders[0]
         holders = np.pad(holders, (0, reading.width - len(holders)))
         is_narrow = holders <= max(3, _BROAD_PARENT * len(self.cases.folds))
-        parents = scaled(selves @ reading.levels(subgraph.parents), columns=1.0 * is_narrow)
-        return ordered(4 * selves + 2 * parents + selves @ reading.levels(subgraph.children))
+        parents = scaled(selves @ reading.parents, columns=1.0 * is_narrow)
+        return ordered(4 * selves + 2 * parents + selves @ reading.children)
 
     def _causes(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
         """The causal genes of each disease and its subtypes, and the genes of a very short list.
@@ -100,7 +100,7 @@ class Cautions:
         A cancer has none, since its drugs aim at just those.
         """
         types, selves = reading.subgraph.types, reading.select(diseases)
-        children = reading.levels(reading.subgraph.children)
+        children = reading.children
         family = selves + selves @ children + selves @ children @ children
         causal = family @ reading.edges(reading.usable & reading.has_role(Role.CAUSAL_GENE))
         listed = selves @ reading.edges(reading.usable & reading.has_role(Role.LISTED_GENE))

@@ -59,7 +59,7 @@ def read_diseases(
     pieces = [{FRAGMENT + f for f in fragments(subgraph.words(disease))} for disease in diseases]
     reading = Reading(subgraph, known, set(diseases).union(*pieces))
     selves = reading.select(diseases)
-    parents, children = reading.levels(subgraph.parents), reading.levels(subgraph.children)
+    parents, children = reading.parents, reading.children
     subtypes = selves @ children
     subtypes = (subtypes + subtypes @ children).sign()
     narrow = scaled(selves @ parents, columns=1.0 * (row_sums(children) <= NARROW_PARENT))

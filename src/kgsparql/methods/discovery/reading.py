@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -42,6 +42,11 @@ class Known:
     diseases: "pd.Index[str]"
     restating: "pd.Index[str]"
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The column of each concept, which is quicker to ask than the index."""
+        return {iri: at for at, iri in enumerate(self.concepts.tolist())}
+
     def extended(self, others: Iterable[str]) -> "Known":
         """With more columns, after the present ones and in alphabetical order."""
         new = self.lacking(others)
@@ -49,8 +54,7 @@ class Known:
 
     def lacking(self, concepts: Iterable[str]) -> "pd.Index[str]":
         """Those of the concepts that have no column, in alphabetical order."""
-        asked = index(set(concepts))
-        return asked[self.concepts.get_indexer(asked) < 0].sort_values()
+        return index(sorted(set(concepts).difference(self.places)))
 
 
 def index(texts: Iterable[str]) -> "pd.Index[str]":
@@ -72,10 +76,13 @@ class Reading:
         placed = (chain(levels, *levels.values()) for levels in hierarchies)
         # A request adds a few columns to very many, so its own are kept in an index apart.
         self.known = known
-        self.added = known.lacking(chain(others, ends.categories, neighbours.categories, *placed))
+        self.added = known.lacking(
+            chain(others, ends.categories.tolist(), neighbours.categories.tolist(), *placed)
+        )
+        self._added_places = {iri: at for at, iri in enumerate(self.added, len(known.concepts))}
         self.width = len(known.concepts) + len(self.added)
-        self._from = self.columns(ends.categories)[ends.codes]
-        self._to = self.columns(neighbours.categories)[neighbours.codes]
+        self._from = self.columns(ends.categories.tolist())[ends.codes]
+        self._to = self.columns(neighbours.categories.tolist())[neighbours.codes]
         self.open = np.ones(self.width)
         blocked = self.columns(subgraph.blocked)
         self.open[blocked[blocked >= 0]] = 0
@@ -102,9 +109,8 @@ class Reading:
 
     def columns(self, concepts: Iterable[str]) -> Indices:
         """The column of each concept, or -1."""
-        asked = index(concepts)
-        known, added = self.known.concepts.get_indexer(asked), self.added.get_indexer(asked)
-        return np.where(added < 0, known, len(self.known.concepts) + added)
+        place, added = self.known.places, self._added_places
+        return np.array([place.get(iri, added.get(iri, -1)) for iri in concepts], dtype=np.intp)
 
     def iris(self, columns: Iterable[int]) -> list[str]:
         """The concept of each column."""
@@ -127,8 +133,17 @@ class Reading:
         """A row per concept, with a 1 for each neighbour over one of these edges."""
         return indicator(self._from[mask], self._to[mask], (self.width, self.width))
 
-    def levels(self, hierarchy: Mapping[str, Sequence[str]]) -> Matrix:
-        """The same for one step up or down the hierarchy."""
+    @cached_property
+    def parents(self) -> Matrix:
+        """The same for one step up the hierarchy."""
+        return self._step(self.subgraph.parents)
+
+    @cached_property
+    def children(self) -> Matrix:
+        """The same for one step down."""
+        return self._step(self.subgraph.children)
+
+    def _step(self, hierarchy: Mapping[str, Sequence[str]]) -> Matrix:
         rows = np.repeat(self.columns(hierarchy), [len(step) for step in hierarchy.values()])
         steps = indicator(rows, self.columns(chain(*hierarchy.values())), (self.width,) * 2)
         return scaled(steps, columns=self.open)
