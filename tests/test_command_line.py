@@ -180,7 +180,14 @@ def test_a_hub_with_a_million_edges(tmp_path):
         file.writelines(f"<urn:hub> <urn:p> <urn:n{n}> .\n" for n in range(1_000_000))
     cli("load", tmp_path / "hub.nt", "--store", tmp_path / "store")
     (tmp_path / "pairs.csv").write_text("drug,disease\nurn:drug,urn:disease\nurn:drug,urn:hub\n")
-    process = spawn("features", "--store", tmp_path / "store", "--pairs", tmp_path / "pairs.csv")
-    rows = process.stdout.read().splitlines()[1:]
+    # A child's peak starts at its parent's size, so a small process stands in between.
+    measure = (
+        "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-m", "kgsparql", "features", "--store", "store"]
+    command += ["--pairs", "pairs.csv"]
+    said = subprocess.check_output([sys.executable, "-c", measure, *command], cwd=tmp_path)
+    _, *rows, peak = said.decode().splitlines()
     assert rows == ["urn:drug,urn:disease,0,1,1", "urn:drug,urn:hub,1,1,1"]
-    assert os.wait4(process.pid, 0)[2].ru_maxrss < 2 << 20  # KiB
+    assert int(peak) < 2 << 20  # KiB

@@ -64,7 +64,8 @@ def test_from_a_synonym_to_evidence_by_keyboard(page, server, size):
     page.set_viewport_size(size)
     page.goto(server.url)
     page.wait_for_selector("#q:focus")
-    page.keyboard.type("adpk")
+    # Letter by letter, a slow machine would first show the suggestions for "ad".
+    page.keyboard.insert_text("adpk")
     page.wait_for_selector("[role=option]")
     page.keyboard.press("ArrowDown")
     with page.expect_navigation():

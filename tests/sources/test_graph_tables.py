@@ -77,7 +77,13 @@ def test_a_source_is_an_end_only_where_no_other_column_can_be(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["drug,target1,target2\na,b,c", "drug,target 1,target 2\na,b,c", "name,target,source"]
+    "text",
+    [
+        "drug,target1,target2\na,b,c",
+        "drug,target 1,target 2\na,b,c",
+        "name,target,source",
+        "source,target,drugbank_id",
+    ],
 )
 def test_rival_columns_are_refused(tmp_path, text):
     with pytest.raises(InputError, match="`subject=`"):

@@ -72,7 +72,10 @@ def _ends(columns: Columns) -> dict[str, Columns]:
         if first not in ends or second not in ends:
             continue
         if first != "source" or _source_is_end(ends, kinds, loose):
-            return {first: ends[first], second: ends[second]}
+            # Wherever it stands, a column of drugs may be what has the "target".
+            drugs = kinds.get("drug", {}) | {at: c for at, c in loose.items() if c.likely == "drug"}
+            rival = {"drug": drugs} if drugs and first == "source" else {}
+            return {first: ends[first], second: ends[second], **rival}
     if "target" in ends and (kinds or any(found.likely == "drug" for found in loose.values())):
         kinds["target"] = ends["target"]
     if len(kinds) > 2:  # a drug's target, gene and protein are one end
