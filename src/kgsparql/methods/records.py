@@ -49,9 +49,10 @@ def restating(subgraph: Neighbourhoods, pairs: pd.DataFrame) -> list[str]:
 
 def leading_to(subgraph: Neighbourhoods, predicates: Iterable[str]) -> NDArray[np.bool_]:
     """Which edges lead to a record by one of these predicates."""
-    is_record = [_may_be_record(iri, subgraph.types.get(iri, ())) for iri in subgraph.neighbours]
-    to_record = np.array(is_record, dtype=bool)[subgraph.edges["neighbour"].cat.codes]
-    return np.asarray(to_record & subgraph.edges["predicate"].isin(list(predicates)).to_numpy())
+    neighbours, by_one = subgraph.edges["neighbour"], subgraph.edges["predicate"].isin(predicates)
+    reached = neighbours[by_one].unique()
+    found = [iri for iri in reached if _may_be_record(iri, subgraph.types.get(iri, ()))]
+    return np.array(by_one & neighbours.isin(found), dtype=bool)
 
 
 def note(predicate: str) -> str:

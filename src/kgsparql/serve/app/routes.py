@@ -13,6 +13,7 @@ from kgsparql.output.report.evidence_data import evidence_data
 from kgsparql.output.report.lists import ends
 from kgsparql.output.report.ranking_page import page_values
 from kgsparql.ranking.memo import Memo
+from kgsparql.ranking.model_cache import state_of
 from kgsparql.ranking.ranker import Ranker
 from kgsparql.ranking.request import Request
 from kgsparql.ranking.results import Ranking
@@ -42,7 +43,7 @@ def _listed(ranker: Ranker, listing: Request, kept: Memo[Ranking]) -> Ranking:
     """A drug's diseases take a minute to score, so a download or a reload finds them kept."""
     if not listing.drugs or listing.genes:
         return ranker.rank(listing)
-    key = ranker.graph.version, ranker.model.checksum, repr(listing)
+    key = state_of(ranker.graph), ranker.model.checksum, repr(listing)
     return kept.get(key, lambda: ranker.rank(listing))
 
 
