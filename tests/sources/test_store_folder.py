@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pyoxigraph as ox
 import pytest
@@ -86,6 +87,14 @@ def test_a_full_disk_changes_nothing(tmp_path, store):
     assert (process.returncode, "free space" in message, "Traceback" in message) == (1, True, False)
     assert objects(store) == ["old"]
     assert not list(store.glob("kgsparql-*"))
+
+
+def test_a_failed_draft_is_closed_though_its_error_is_kept(tmp_path, store):
+    with pytest.raises(InputError) as kept:
+        sources.load(write(tmp_path / "kg.nt", lines("new") + "broken"), store)
+    open_files = [str(descriptor.resolve()) for descriptor in Path("/dev/fd").iterdir()]
+    assert kept.value.__traceback__
+    assert not [file for file in open_files if file.startswith(f"{store}/kgsparql-draft-")]
 
 
 def test_pyoxigraph_in_another_process_keeps_readers_and_writers_out(tmp_path, store, hold):

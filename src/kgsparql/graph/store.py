@@ -4,6 +4,7 @@ import io
 import math
 import os
 import threading
+import traceback
 import weakref
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -196,5 +197,16 @@ def writing(folder: StrPath) -> Iterator[Draft]:
         try:
             yield draft
             draft.store.flush()
+        except BaseException as error:
+            # An open draft goes on writing files, so its folder could not be removed.
+            _drop_locals(error)
+            raise
         finally:
             del draft.store
+
+
+def _drop_locals(error: BaseException | None) -> None:
+    """Let go of all that the calls which an error ended still refer to."""
+    while error is not None:
+        traceback.clear_frames(error.__traceback__)
+        error = error.__context__

@@ -191,7 +191,7 @@ def staged(folder: Path) -> Iterator[Path]:
         release = _hold(folder, write=True)
         try:
             _remove_drafts(folder)
-            # A new name each time: a traceback may keep a failed draft open in this process.
+            # A new name each time: Oxigraph refuses a folder that this process still has open.
             copy = folder / f"kgsparql-draft-{uuid.uuid4().hex}"
             with reporting_damage(folder):
                 if _holds_store(folder):
