@@ -1,11 +1,12 @@
 """Real SPARQL servers on loopback: `with virtuoso(folder, file) as server: server.url`."""
 
+import secrets
 import shutil
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,11 +51,13 @@ def _program(name):
 
 
 def _free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in sockets]
-    for listener in sockets:
-        listener.close()
-    return ports
+    """Ports below those that the system hands out, so that no client takes one meanwhile."""
+    ports = set()
+    while len(ports) < count:
+        with socket.socket() as trial, suppress(OSError):
+            trial.bind(("127.0.0.1", 20_000 + secrets.randbelow(12_000)))
+            ports.add(trial.getsockname()[1])
+    return list(ports)
 
 
 @contextmanager

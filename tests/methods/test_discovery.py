@@ -1,11 +1,10 @@
-"""The default method, on a made-up graph in which each area of disease has its genes and drugs."""
+"""The default method, on a made-up graph."""
 
 import pickle
 from copy import deepcopy
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,58 +17,17 @@ from kgsparql.methods.discovery.neural import Examples, Perceptron
 from kgsparql.methods.discovery.training import Lessons
 from kgsparql.methods.matrices import Matrix
 from tests.graphs import EX, graph_of
-
-AREAS = range(5)
-DRUGS = [f"{EX}drug{area}{n}" for area in AREAS for n in range(6)]
-DISEASES = [f"{EX}disease{area}{n}" for area in AREAS for n in range(6)]
-UNSEEN = [f"{EX}disease{area}5" for area in AREAS]
-ODD = [EX + name for name in ("orphan", "bare", "umbrella", "remote")]
-
-
-def made_up():
-    random = np.random.default_rng(0)
-    lines, pairs = [], []
-    for area in AREAS:
-        for n in range(6):
-            lines += [
-                f":gene{area}{n} umls:hasSTY sty:T028 ; rdfs:label 'G{area}{n}' ;",
-                f"  biolink:interacts_with :gene{area}{(n + 1) % 6} .",
-                f":drug{area}{n} umls:hasSTY sty:T121 ; biolink:member_of :class{area} ;",
-                f"  biolink:decreases_activity_of :gene{area}{n % 2} .",
-                f":disease{area}{n} umls:hasSTY sty:T047 ; rdfs:subClassOf :group{area}{n // 2} ;",
-                f"  biolink:condition_associated_with_gene :gene{area}{random.integers(3)} .",
-                f":group{area}{n // 2} umls:hasSTY sty:T047 ; rdfs:label 'group' ;",
-                f"  rdfs:subClassOf :area{area} .",
-            ]
-        for n in range(5):
-            chosen = zip(random.permutation(5), ("Approved", "Approved", "Trial"), strict=False)
-            pairs += [(f"drug{area}{d}", f"disease{area}{n}", status) for d, status in chosen]
-            pairs.append((f"drug{(area + 1) % 5}{n}", f"disease{area}{n}", "Terminated"))
-    lines += [
-        ":orphan umls:hasSTY sty:T047 ; biolink:condition_associated_with_gene :gene22 .",
-        ":bare umls:hasSTY sty:T047 .",
-        ":umbrella umls:hasSTY sty:T047 . :form rdfs:subClassOf :umbrella .",
-        ":form biolink:condition_associated_with_gene :far . :far umls:hasSTY sty:T028 .",
-        ":remote umls:hasSTY sty:T047 ; biolink:condition_associated_with_gene :end .",
-        ":end umls:hasSTY sty:T028 . :middle umls:hasSTY sty:T028 .",
-        ":middle biolink:interacts_with :end, :gene40 .",
-        ":process umls:hasSTY sty:T038 .",
-        ":far biolink:participates_in :process . :gene30 biolink:participates_in :process .",
-    ]
-    table = pd.DataFrame(pairs, columns=["drug", "disease", "status"])
-    return "\n".join(lines), table.assign(drug=EX + table["drug"], disease=EX + table["disease"])
-
-
-TRIPLES, PAIRS = made_up()
-
-
-def gathered(more="", drugs=DRUGS, diseases=(*DISEASES, *ODD), **options):
-    graph = graph_of(f":source {{ {TRIPLES} {more} }}")
-    return graph.gather(Ends(drugs, diseases, **options), DiscoveryScorer.needs)
-
-
-def scored(scorer, subgraph, diseases=DISEASES, drugs=DRUGS):
-    return scorer.prepare(subgraph, drugs).score(subgraph, diseases)
+from tests.methods.made_up import (
+    AREAS,
+    DISEASES,
+    DRUGS,
+    ODD,
+    PAIRS,
+    TRIPLES,
+    UNSEEN,
+    gathered,
+    scored,
+)
 
 
 @pytest.fixture(scope="module")
@@ -217,26 +175,47 @@ def test_the_opposite_of_a_treatment_is_warned_of_and_ranks_below_its_twin(score
     assert found.score[0, 0] > found.score[0, 1]
 
 
-def test_an_inhibitor_of_a_causal_gene_is_warned_of_except_in_a_cancer(scorer):
+def test_acting_on_a_causal_gene_is_warned_of_except_in_a_cancer(scorer):
     edges = """:mild umls:hasSTY sty:T047 . :mild1 rdfs:subClassOf :mild ; :has_causal_gene :far .
                :tumour :has_causal_gene :far ; umls:hasSTY sty:T191 .
                :down biolink:decreases_activity_of :far .
                :up biolink:increases_activity_of :far ."""
     drugs, diseases = [EX + "down", EX + "up"], [EX + "mild", EX + "tumour"]
     warnings = scored(scorer, gathered(edges, drugs, diseases), diseases, drugs).warnings
-    assert (warnings != "").tolist() == [[True, False], [False, False]]
-    assert "a causal gene" in warnings[0, 0]
+    assert (warnings != "").tolist() == [[True, True], [False, False]]
+    assert "may harm" in warnings[0, 0] and "may no longer respond" in warnings[0, 1]
 
 
-def test_a_list_led_by_inhibitors_of_a_causal_gene_is_weak(pool):
-    def confidence(predicate):
-        more = f""":new umls:hasSTY sty:T047 ; rdfs:subClassOf :group00 ;
-                   {predicate} :gene00, :gene01 ."""
-        return pool.score(gathered(more, (), [EX + "new"]), [EX + "new"]).confidence[0]
+@pytest.mark.parametrize(
+    "edges",
+    [
+        ":new :has_causal_gene :gene00, :gene01 .",
+        " ".join(f"<{drug}> biolink:has_side_effect :new ." for drug in DRUGS[:6]),
+    ],
+    ids=["inhibitors of a causal gene", "drugs that cause it"],
+)
+def test_a_list_led_by_drugs_with_a_warning_is_weak(edges):
+    def confidence(more):
+        new = """:new umls:hasSTY sty:T047 ; rdfs:subClassOf :group00 ;
+                   :associated_with :gene00, :gene01 ."""
+        subgraph = gathered(new + more, diseases=[*DISEASES, EX + "new"])
+        scorer = DiscoveryScorer.fit(subgraph, PAIRS, seed=0)
+        return scored(scorer, subgraph, [EX + "new"], DRUGS[-2:]).confidence[0]
 
-    associated, causal = map(confidence, (":associated_with", ":has_causal_gene"))
-    assert "causal gene" not in associated.reason
-    assert causal.level == "weak" and "causal gene" in causal.reason
+    assert confidence("").level != "weak"
+    warned = confidence(edges)
+    assert warned.level == "weak" and "have a warning" in warned.reason
+
+
+def test_a_list_that_misses_the_approved_drugs_is_weak(subgraph, whole):
+    strange = PAIRS.copy()
+    is_own = strange["disease"] == DISEASES[0]
+    strange.loc[is_own, "status"] = "Trial"
+    last = DRUGS[np.where(np.isin(DRUGS, PAIRS["drug"]), whole.score[0], 1).argmin()]
+    strange.loc[len(strange)] = last, DISEASES[0], "Approved"
+    found = scored(DiscoveryScorer.fit(subgraph, strange, seed=0), subgraph, DISEASES[:1])
+    assert whole.confidence[0].level != "weak"
+    assert found.confidence[0].level == "weak" and "approved" in found.confidence[0].reason
 
 
 def test_a_path_runs_from_the_target_to_the_disease_with_an_edge_for_each_step(pool, subgraph):

@@ -17,6 +17,8 @@ Hierarchy = dict[str, tuple[str, ...]]
 
 SUBTYPE_LEVELS = 2
 PHENOTYPE_LEVELS = 3
+# How many levels of a disease's ancestors come with their names.
+NAMED_LEVELS = 3
 # A parent with more children than this says little about any one of them.
 NARROW_PARENT = 12
 
@@ -31,7 +33,10 @@ def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
     named = diseases if needs.ancestors else set()
     if needs.relatives:
         above = {parent for disease in diseases for parent in parents.get(disease, ())}
-        named = diseases.union(above, *(children.get(disease, ()) for disease in diseases))
+        named = diseases.union(
+            *_levels(graph.parents, diseases, NAMED_LEVELS).values(),
+            *(children.get(disease, ()) for disease in diseases),
+        )
         children |= graph.children(above - children.keys())
         asked |= {parent for parent in above if len(children.get(parent, ())) <= NARROW_PARENT}
     widened = {disease: graph.subtypes(disease) for disease in diseases if ends.subtypes}

@@ -104,9 +104,8 @@ class Neighbourhoods:
         return self._adjacency[known.get_indexer(pd.Index(concepts))]
 
     def words(self, concept: str) -> set[str]:
-        """The words of a concept's name, in lower case."""
-        name = self.names.get(concept, "").casefold()
-        return set(re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", name)))
+        """The words of a concept's name."""
+        return words_of(self.names.get(concept, ""))
 
     def has_role(self, *roles: Role) -> "pd.Series[bool]":
         """Which edges have a predicate in one of these roles."""
@@ -160,6 +159,11 @@ class Neighbourhoods:
         edges = int(pd.util.hash_pandas_object(self.edges, index=False).sum())
         rest = [sorted(part.items()) for part in (self.types, self.parents, self.roles, self.names)]
         return hashlib.sha256(repr((edges, rest, sorted(self.blocked))).encode()).hexdigest()
+
+
+def words_of(name: str) -> set[str]:
+    """In lower case, and without possessives."""
+    return set(re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", name.casefold())))
 
 
 def stacked(*tables: pd.DataFrame) -> pd.DataFrame:

@@ -26,7 +26,7 @@ def families(diseases: Iterable[str], subgraph: Neighbourhoods) -> dict[str, str
     members = sorted(set(diseases))
     largest = max(2, LARGEST_SHARE * len(members))
     # A concept above one disease ties it to none, but a word of one name sets it apart.
-    by_lineage = _likeness([_lineage(d, subgraph.parents, DEPTH) for d in members], 2, largest)
+    by_lineage = _likeness([lineage(d, subgraph.parents, DEPTH) for d in members], 2, largest)
     by_name = _likeness([subgraph.words(d) or {d} for d in members], 1, largest)
     ties = by_lineage * (by_lineage >= LEAST_BY_LINEAGE), by_name * (by_name >= LEAST_BY_NAME)
     alike = sparse.triu(ties[0].maximum(ties[1]), k=1, format="coo")
@@ -45,7 +45,7 @@ def relatives(diseases: Sequence[str], subgraph: Neighbourhoods) -> sparse.csr_a
     lines = [
         (place[disease], place[other])
         for disease in diseases
-        for other in _lineage(disease, subgraph.parents, RELATIVE_LEVELS) & place.keys()
+        for other in lineage(disease, subgraph.parents, RELATIVE_LEVELS) & place.keys()
     ]
     shape = len(diseases), len(diseases)
     above = sparse.csr_array((np.ones(len(lines)), tuple(np.transpose(lines))), shape=shape)
@@ -77,7 +77,8 @@ def _likeness(traits: list[set[str]], fewest: int, most: float) -> sparse.csr_ar
     return cosines
 
 
-def _lineage(disease: str, parents: Mapping[str, Iterable[str]], depth: int) -> set[str]:
+def lineage(disease: str, parents: Mapping[str, Iterable[str]], depth: int) -> set[str]:
+    """A disease, and its ancestors up to ``depth`` levels."""
     found, level = {disease}, {disease}
     for _ in range(depth):
         level = {parent for concept in level for parent in parents.get(concept, ())} - found

@@ -1,6 +1,7 @@
 """What is fixed at training: the reference set's pairs, and how its members are described."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
@@ -8,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from kgsparql.graph.neighbourhoods import words_of
 from kgsparql.methods.discovery.descriptions import DiseaseDescription
 from kgsparql.methods.discovery.network import Network
 from kgsparql.methods.discovery.reading import Known, index
@@ -42,6 +44,7 @@ TRIED = 0.7
 _FEW_PAIRS = 5
 _COMMON_WORD = 0.02
 _STATUSES = ("tried", "approved", "terminated")
+_OF_DISEASES, _OF_DRUGS = ("excess", "lack"), ("side_effects", "contraindications")
 
 Totals = dict[str, tuple[Matrix, Floats]]
 
@@ -58,7 +61,8 @@ def disease_views(described: DiseaseDescription, network: Network) -> list[Matri
 class Cases:
     """``tried`` has a row per disease and a column per drug, with a 1 for a pair of any status.
 
-    ``names`` has the words of each disease's name. ``folds`` gives the fold of its family.
+    ``names`` has each disease's name, and ``folds`` the fold of its family. ``excess``, ``lack``,
+    ``side_effects`` and ``contraindications`` are those of the members' descriptions.
     ``kinds`` has a row for the diseases that are inherited or described by symptoms, and a row
     for the cancers.
     """
@@ -70,6 +74,10 @@ class Cases:
     terminated: Matrix
     folds: Indices
     kinds: Floats
+    excess: Matrix
+    lack: Matrix
+    side_effects: Matrix
+    contraindications: Matrix
     similar_diseases: Similarity
     similar_drugs: Similarity
 
@@ -116,19 +124,22 @@ class Cases:
 
     @cached_property
     def _word_counts(self) -> Counter[str]:
-        return Counter(word for name in self.names for word in name.split())
+        return Counter(word for name in self.names for word in words_of(name))
 
     def telling_words(self, words: set[str], disease: int) -> tuple[str, ...]:
         """Those of the words that are in the name of this case, and of few others."""
         few = max(3, _COMMON_WORD * len(self.names))
-        shared = words.intersection(self.names[disease].split())
+        shared = words & words_of(self.names[disease])
         return tuple(sorted(w for w in shared if len(w) > 2 and self._word_counts[w] <= few))
 
     def state(self) -> State:
         """Names, pairs and descriptions. Every other weight follows from them."""
         return {
             **{part.name: getattr(self.known, part.name).tolist() for part in fields(Known)},
-            **{status: indicator_state(getattr(self, status)) for status in _STATUSES},
+            **{
+                part: indicator_state(getattr(self, part))
+                for part in (*_STATUSES, *_OF_DISEASES, *_OF_DRUGS)
+            },
             "names": self.names,
             "folds": self.folds,
             "kinds": self.kinds,
@@ -151,15 +162,15 @@ class Cases:
         def similar(name: str, size: int, limit: int) -> Similarity:
             return Similarity([weights_from_state(v, (size, width)) for v in state[name]], limit)
 
-        tried, approved, terminated = (
-            indicator_from_state(state[status], (diseases, drugs)) for status in _STATUSES
-        )
+        def marks(names: Sequence[str], shape: tuple[int, int]) -> dict[str, Matrix]:
+            return {name: indicator_from_state(state[name], shape) for name in names}
+
         return cls(
             known=Known(*parts),
             names=list(map(str, state["names"])),
-            tried=tried,
-            approved=approved,
-            terminated=terminated,
+            **marks(_STATUSES, (diseases, drugs)),
+            **marks(_OF_DISEASES, (diseases, width)),
+            **marks(_OF_DRUGS, (drugs, width)),
             folds=folds,
             kinds=kinds,
             similar_diseases=similar("similar_diseases", diseases, DISEASE_TERMS),

@@ -3,8 +3,8 @@
 These are warnings. They draw on the disease's own approvals, and so have no part in the score.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,93 +12,117 @@ from numpy.typing import NDArray
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.semantic_types import CANCER
 from kgsparql.graph.neighbourhoods import Role
-from kgsparql.methods.discovery.cases import Cases
-from kgsparql.methods.discovery.descriptions import DrugDescription
+from kgsparql.methods.discovery.features import OPPOSED, opposition
 from kgsparql.methods.discovery.reading import Reading
-from kgsparql.methods.discovery.sides import Diseases
+from kgsparql.methods.discovery.sides import Diseases, Drugs
 from kgsparql.methods.matrices import Matrix, largest, ordered, row_sums, scaled, widened
 
 # A parent that holds more of the reference set's diseases than this share is no close relative.
 _BROAD_PARENT = 0.01
 # An action is typical of a disease's treatments if this share of them have it, and few the reverse.
 _TYPICAL, _OUTNUMBERED = 0.2, 3
-# A disease without approvals takes those of a case that is at least as like it as this.
-_TWIN = 0.45
+# A disease without approvals takes those of a case that is this like it, overall and by name.
+_TWIN, _NAMESAKE = 0.45, 0.2
 # A user's list of no more genes than this is taken for the disease's causes.
 _FEW_GENES = 3
 # Graphs seldom say whether a mutation weakens its gene or strengthens it.
 _MAY_BE_LOST = "it inhibits {}, a causal gene, which may harm if the mutation weakens that gene"
+_MAY_BE_DEAF = "it activates {}, a causal gene, whose protein may no longer respond"
+
+# Some concepts of each disease and of each drug, the pairs that are spared, and the warning.
+_Ground = tuple[Matrix, Matrix, Matrix, str]
 
 
-@dataclass(frozen=True, eq=False)
 class Cautions:
-    """Warnings for the drugs of a pool. ``names`` has those of their targets."""
+    """The warnings about some diseases, for any drugs. Results have a row per disease."""
 
-    cases: Cases
-    drugs: DrugDescription
-    own: Matrix
-    names: Mapping[str, str]
+    def __init__(self, reading: Reading, diseases: Sequence[str], side: Diseases) -> None:
+        self._reading, self._diseases, self._side = reading, diseases, side
+        self._cases = side.cases
+        self._own = side.hidden @ side.cases.approved
+        twins = (side.overall >= _TWIN) * (side.likeness["name"] >= _NAMESAKE)
+        self._of_twins = twins.astype(float) @ side.cases.approved
 
-    def about(
-        self, reading: Reading, diseases: Sequence[str], side: Diseases
-    ) -> NDArray[np.object_]:
-        """A row per disease and a column per drug, with each pair's warnings in words."""
-        width, names = self.drugs.inhibits.shape[1], {**self.names, **reading.subgraph.names}
-        found = np.full((len(diseases), self.own.shape[0]), "", dtype=object)
-
-        def warn(of_diseases: Matrix, of_drugs: Matrix, spared: Matrix | None, words: str) -> None:
+    def about(self, drugs: Drugs, names: Mapping[str, str]) -> NDArray[np.object_]:
+        """Each pair's warnings in words. ``names`` has those of the drugs' targets."""
+        reading = self._reading
+        names = {**names, **reading.subgraph.names}
+        found = self._opposites(drugs)
+        for of_diseases, of_drugs, spared, words in self._grounds(drugs):
+            rows, places = _meeting(of_diseases, of_drugs, spared).nonzero()
             # Each pair names one concept: the heaviest column that both ends have.
-            of_diseases = widened(of_diseases, width)
-            meeting = (of_diseases @ of_drugs.T).sign()
-            rows, drugs = (meeting if spared is None else meeting - meeting * spared).nonzero()
-            columns = largest(of_diseases[rows] * of_drugs[drugs], 1).indices
-            for row, drug, iri in zip(rows, drugs, reading.iris(columns), strict=True):
-                name = "this disease" if iri == diseases[row] else names.get(iri) or compact(iri)
+            columns = largest(of_diseases[rows] * of_drugs[places], 1).indices
+            for row, drug, iri in zip(rows, places, reading.iris(columns), strict=True):
+                is_self = iri == self._diseases[row]
+                name = "this disease" if is_self else names.get(iri) or compact(iri)
                 found[row, drug] += "; " * bool(found[row, drug]) + words.format(name)
-
-        inhibited, activated, alike = self._treatments(side)
-        kin = self._relatives(reading, diseases)
-        warn(kin, self.drugs.contraindications, None, "the graph lists {} as a contraindication")
-        warn(kin, self.drugs.side_effects, alike, "the graph lists {} as a side effect")
-        warn(activated, self.drugs.inhibits, alike, "it inhibits {}, which treatments activate")
-        warn(inhibited, self.drugs.activates, alike, "it activates {}, which treatments inhibit")
-        warn(self._causes(reading, diseases), self.drugs.inhibits, alike, _MAY_BE_LOST)
         return found
 
-    def inhibiting_a_cause(
-        self, reading: Reading, diseases: Sequence[str], side: Diseases
-    ) -> NDArray[np.bool_]:
-        """The pairs that get the warning about a causal gene."""
-        causes = widened(self._causes(reading, diseases), self.drugs.inhibits.shape[1])
-        meeting = (causes @ self.drugs.inhibits.T).sign()
-        return np.asarray((meeting - self._treatments(side)[2]).toarray() > 0)
+    def warned(self, drugs: Drugs) -> NDArray[np.bool_]:
+        """The pairs that have a warning which their score doesn't reflect."""
+        first, *others = (_meeting(*ground[:3]) for ground in self._grounds(drugs))
+        return np.asarray(sum(others, first).toarray() > 0)
 
-    def _treatments(self, side: Diseases) -> tuple[Matrix, Matrix, Matrix]:
-        """What each disease's treatments inhibit and activate, and the drugs that are like them."""
-        width = self.drugs.inhibits.shape[1]
-        own = side.hidden @ self.cases.approved
-        twins = (side.overall >= _TWIN).astype(float) @ self.cases.approved
-        approvals = ordered(own + scaled(twins, rows=1.0 * (row_sums(own) == 0))).sign()
-        inhibited, activated = (widened(m, width) for m in self._typical_actions(approvals))
-        approved = ((own + twins) @ self.own.T).sign()
-        agreement = (inhibited - activated) @ (self.drugs.inhibits - self.drugs.activates).T
+    def _opposites(self, drugs: Drugs) -> NDArray[np.object_]:
+        found = np.full((len(self._diseases), drugs.own.shape[0]), "", dtype=object)
+        side, cases = self._side, self._cases
+        is_opposed = opposition(drugs, side).sums() >= OPPOSED
+        rows, places = np.nonzero(is_opposed & ((self._own @ drugs.own.T).toarray() == 0))
+        opposites = (-side.kinship).maximum(0)[rows]
+        for whose, words in (drugs.alike, "drugs like it are"), (drugs.own, "it is"):
+            nearest = largest(opposites * (whose[places] @ cases.approved.T), 1).tocoo()
+            found[rows[nearest.row], places[nearest.row]] = [
+                f"{words} approved for {cases.names[at]}, an opposite condition"
+                for at in nearest.col
+            ]
+        return found
+
+    def _grounds(self, drugs: Drugs) -> Iterator[_Ground]:
+        of = drugs.described
+        kin, causes, inhibited, activated, *own_actions = (
+            widened(m, of.inhibits.shape[1]) for m in (self._kin, self._causes, *self._actions)
+        )
+
+        def like(approvals: Matrix, down: Matrix, up: Matrix) -> Matrix:
+            agreement = (down - up) @ (of.inhibits - of.activates).T
+            return (approvals @ drugs.own.T + (agreement > 0)).sign()
+
         # A label lists the disease that a drug treats among its side effects, too.
-        return inhibited, activated, (approved + (agreement > 0)).sign()
+        alike = like(self._own + self._of_twins, inhibited, activated)
+        yield kin, of.contraindications, 0 * alike, "the graph lists {} as a contraindication"
+        yield kin, of.side_effects, alike, "the graph lists {} as a side effect"
+        yield activated, of.inhibits, alike, "it inhibits {}, which treatments activate"
+        yield inhibited, of.activates, alike, "it activates {}, which treatments inhibit"
+        yield causes, of.inhibits, alike, _MAY_BE_LOST
+        # A twin's drugs prove nothing here: one form may lack a hormone, and another its receptor.
+        yield causes, of.activates, like(self._own, *own_actions), _MAY_BE_DEAF
 
-    def _relatives(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
+    @cached_property
+    def _actions(self) -> tuple[Matrix, ...]:
+        """What each disease's treatments typically inhibit and activate, with twins and without."""
+        is_untreated = 1.0 * (row_sums(self._own) == 0)
+        borrowed = ordered(self._own + scaled(self._of_twins, rows=is_untreated))
+        actions = self._typical_actions(borrowed.sign())
+        return *actions, *(scaled(action, rows=1 - is_untreated) for action in actions)
+
+    @cached_property
+    def _kin(self) -> Matrix:
         """Each disease, and at lower weights its narrow parents and its subtypes."""
-        selves = reading.select(diseases)
-        holders = self.cases.similar_diseases.holders[0]
+        reading = self._reading
+        selves = reading.select(self._diseases)
+        holders = self._cases.similar_diseases.holders[0]
         holders = np.pad(holders, (0, reading.width - len(holders)))
-        is_narrow = holders <= max(3, _BROAD_PARENT * len(self.cases.folds))
+        is_narrow = holders <= max(3, _BROAD_PARENT * len(self._cases.folds))
         parents = scaled(selves @ reading.parents, columns=1.0 * is_narrow)
         return ordered(4 * selves + 2 * parents + selves @ reading.children)
 
-    def _causes(self, reading: Reading, diseases: Sequence[str]) -> Matrix:
+    @cached_property
+    def _causes(self) -> Matrix:
         """The causal genes of each disease and its subtypes, and the genes of a very short list.
 
         A cancer has none, since its drugs aim at just those.
         """
+        reading, diseases = self._reading, self._diseases
         types, selves = reading.subgraph.types, reading.select(diseases)
         children = reading.children
         family = selves + selves @ children + selves @ children @ children
@@ -109,8 +133,7 @@ class Cautions:
         return scaled(causal + listed, rows=is_other)
 
     def _typical_actions(self, approvals: Matrix) -> tuple[Matrix, Matrix]:
-        """The genes that each disease's treatments typically inhibit, and activate."""
-        _, inhibits, activates, _ = self.cases.similar_drugs.views
+        _, inhibits, activates, _ = self._cases.similar_drugs.views
         acting = approvals @ (1.0 * (row_sums(inhibits + activates) > 0))
         down, up = (
             scaled(approvals @ m, rows=1 / acting.clip(min=1)) for m in (inhibits, activates)
@@ -120,3 +143,8 @@ class Cautions:
             return ordered(one * (one >= _TYPICAL) * (one - _OUTNUMBERED * other > 0))
 
         return typical(down, up), typical(up, down)
+
+
+def _meeting(of_diseases: Matrix, of_drugs: Matrix, spared: Matrix) -> Matrix:
+    meeting = (of_diseases @ of_drugs.T).sign()
+    return meeting - meeting * spared

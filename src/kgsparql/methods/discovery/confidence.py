@@ -1,5 +1,7 @@
 """A disease's confidence in words: which evidence it has, which it lacks, and what to add."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ from kgsparql.methods.discovery.calibration import LEAST_BEST_CHANCE, LEVELS, Ca
 from kgsparql.methods.discovery.descriptions import DiseaseDescription
 from kgsparql.methods.discovery.features import CLOSE
 from kgsparql.methods.discovery.sides import Diseases
-from kgsparql.methods.matrices import Floats, row_sums
+from kgsparql.methods.matrices import Floats, Indices, row_sums
 from kgsparql.methods.scorer import Confidence, Level
 
 # With fewer diseases than this, nothing can be said about any level.
@@ -27,24 +29,36 @@ _RECORD: dict[Level, str] = {
 }
 _FLAT = f"No drug scores {LEAST_BEST_CHANCE} or more."
 # The share of the ten best scores that may go to drugs that could worsen the disease.
-_MOST_WARNED = 1 / 3
-_RISKY = "Its best drugs inhibit a causal gene, which may worsen the disease."
+_MOST_WARNED = 1 / 4
+_RISKY = "Many of its best drugs have a warning, and may worsen the disease or fail in it."
+# A list is put to the test by the disease's own approvals, which had no part in it.
+_APPROVED_AMONG = 20
+_MISSED = "The drugs that are approved for this disease did not come near the top."
 _UNMEASURED = f"The reference set has under {FEWEST_DISEASES} diseases, too few to test a list on."
+
+
+class Leaders(NamedTuple):
+    """A row per disease, with the columns and chances of the reference set's likeliest drugs."""
+
+    drugs: Indices
+    chances: Floats
+
+    def best(self, count: int, marked: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.bool_]]:
+        """The chances of the best few, and their marks in a grid of all the drugs."""
+        order = np.lexsort((self.drugs, -self.chances))[:, :count]
+        rows = np.arange(len(order))[:, None]
+        return self.chances[rows, order], marked[rows, self.drugs[rows, order]]
 
 
 def confidences(
     calibration: Calibration,
-    likeliest: Floats,
+    leaders: Leaders,
     is_warned: NDArray[np.bool_],
     diseases: Diseases,
     described: DiseaseDescription,
     has_network: bool,
 ) -> list[Confidence]:
-    """One for each disease.
-
-    ``likeliest`` has the chances of the reference set's best drugs, and ``is_warned`` marks those
-    of them that inhibit a causal gene.
-    """
+    """One for each disease. ``is_warned`` has a column for each drug of the reference set."""
     known = diseases.cases.known
     has = zip(
         diseases.closest >= CLOSE,
@@ -55,17 +69,17 @@ def confidences(
         strict=True,
     )
     is_measured = len(known.diseases) >= FEWEST_DISEASES
-    leading = np.argsort(-likeliest, axis=1, kind="stable")[:, :10]
-    warned = np.take_along_axis(likeliest * is_warned, leading, axis=1).sum(axis=1)
-    is_risky = warned > _MOST_WARNED * np.take_along_axis(likeliest, leading, axis=1).sum(axis=1)
-    places = calibration.levels(likeliest) * (diseases.closest > 0) * is_measured * ~is_risky
+    doubts = _doubts(leaders, is_warned, diseases)
+    places = calibration.levels(leaders.chances) * (diseases.closest > 0) * is_measured
+    places *= doubts == ""
     found = []
-    names, is_flat = row_sums(described.name), likeliest.max(axis=1) < LEAST_BEST_CHANCE
-    for place, kinds, name, flat, risky in zip(places, has, names, is_flat, is_risky, strict=True):
+    for place, kinds, name, doubt in zip(
+        places, has, row_sums(described.name), doubts, strict=True
+    ):
         is_close, is_placed, has_genes, has_symptoms, _ = kinds
         is_list = has_genes and not (name or is_placed or has_symptoms)
         missing = tuple(kind for kind, present in zip(_EVIDENCE, kinds, strict=True) if not present)
-        verdict = _FLAT if flat else _RISKY if risky else _RECORD[LEVELS[place]]
+        verdict = doubt or _RECORD[LEVELS[place]]
         count = int(calibration.counts[place]) * is_measured
         found.append(
             Confidence(
@@ -80,6 +94,16 @@ def confidences(
             )
         )
     return found
+
+
+def _doubts(leaders: Leaders, is_warned: NDArray[np.bool_], side: Diseases) -> NDArray[np.object_]:
+    """For each list, what makes it weak however high its scores are, if anything does."""
+    chances, warned = leaders.best(10, is_warned)
+    is_risky = (chances * warned).sum(axis=1) > _MOST_WARNED * chances.sum(axis=1)
+    approved = (side.hidden @ side.cases.approved).toarray() > 0
+    is_missed = approved.any(axis=1) & ~leaders.best(_APPROVED_AMONG, approved)[1].any(axis=1)
+    faults = chances[:, 0] < LEAST_BEST_CHANCE, is_risky, is_missed
+    return np.select(faults, [_FLAT, _RISKY, _MISSED], "").astype(object)
 
 
 def _reason(verdict: str, is_close: bool, is_list: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from kgsparql.concepts.semantic_types import CANCER
 from kgsparql.graph.gathering import NARROW_PARENT, PHENOTYPE_LEVELS
 from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
+from kgsparql.methods.discovery.opposites import imbalances
 from kgsparql.methods.discovery.reading import Known, Mask, Reading
 from kgsparql.methods.families import fragments
 from kgsparql.methods.matrices import Floats, Matrix, capped, indicator, ordered, row_sums, scaled
@@ -27,6 +29,7 @@ class DiseaseDescription:
 
     ``genes`` holds the ``causal`` ones, and the others at a lower weight. ``sign_of`` holds the
     diseases that have this one as a symptom. ``sites`` are all other neighbours but drugs.
+    ``excess`` and ``lack`` have the stems of what the disease is too much of, and too little.
     ``sizes`` has a column per disease, and says how much the graph knows of it. A user's genes are
     no part of that, since a longer list is not a better-studied disease.
     """
@@ -37,6 +40,8 @@ class DiseaseDescription:
     sign_of: Matrix
     sites: Matrix
     name: Matrix
+    excess: Matrix
+    lack: Matrix
     causal: Matrix
     genes: Matrix
     sizes: Floats
@@ -46,7 +51,7 @@ class DiseaseDescription:
         """As if each disease were a user's list of its genes, and nothing more."""
         has_cause = row_sums(self.causal) > 0
         genes = ordered(self.causal + scaled(self.genes, rows=1.0 * ~has_cause)).sign()
-        others = ("lineage", "phenotypes", "picture", "sign_of", "sites", "name")
+        others = ("lineage", "phenotypes", "picture", "sign_of", "sites", "name", "excess", "lack")
         nothing = dict.fromkeys(others, Matrix(genes.shape))
         zeros = {"sizes": 0 * self.sizes, "is_cancer": 0 * self.is_cancer}
         return replace(self, causal=genes, genes=genes, **zeros, **nothing)
@@ -57,7 +62,12 @@ def read_diseases(
 ) -> tuple[Reading, DiseaseDescription]:
     """Describe some diseases. Each borrows from its subtypes, and from a narrow parent."""
     pieces = [{FRAGMENT + f for f in fragments(subgraph.words(disease))} for disease in diseases]
-    reading = Reading(subgraph, known, set(diseases).union(*pieces))
+    tilts = [imbalances(subgraph, disease) for disease in diseases]
+    excess, lack = (
+        [{2 * FRAGMENT + stem for stem in found if found[stem] == sign} for found in tilts]
+        for sign in (1, -1)
+    )
+    reading = Reading(subgraph, known, set(diseases).union(*pieces, *excess, *lack))
     selves = reading.select(diseases)
     parents, children = reading.parents, reading.children
     subtypes = selves @ children
@@ -69,6 +79,10 @@ def read_diseases(
     def own_or_borrowed(mask: Mask, most: float) -> Matrix:
         edges = reading.edges(mask & reading.usable)
         return ordered((selves @ edges).maximum(capped(lenders @ edges, most)))
+
+    def having(sets: list[set[str]]) -> Matrix:
+        rows = np.repeat(np.arange(len(diseases)), [len(found) for found in sets])
+        return indicator(rows, reading.columns(chain(*sets)), selves.shape)
 
     def with_ancestors(start: Matrix, levels: int) -> Matrix:
         found = level = start
@@ -96,15 +110,15 @@ def read_diseases(
     lineage = with_ancestors(selves + below, ANCESTOR_LEVELS)
     signs = scaled(phenotypes, rows=0.5 / np.sqrt(row_sums(phenotypes).clip(min=1)))
     cancer = np.array([CANCER in subgraph.types.get(d, ()) for d in diseases], dtype=float)
-    rows = np.repeat(np.arange(len(diseases)), [len(found) for found in pieces])
-    columns = reading.columns(fragment for found in pieces for fragment in found)
     return reading, DiseaseDescription(
         lineage=lineage,
         phenotypes=phenotypes,
         picture=ordered(lineage.maximum(with_ancestors(signs, PHENOTYPE_LEVELS))),
         sign_of=ordered(selves @ reading.edges(is_sign & ~shows & reading.usable)),
         sites=own_or_borrowed(is_site & (reading.outgoing | ~reading.to_disease), 0.5),
-        name=indicator(rows, columns, selves.shape),
+        name=having(pieces),
+        excess=having(excess),
+        lack=having(lack),
         causal=ordered(causal.maximum(listed)),
         genes=ordered(genes.maximum(listed)),
         sizes=np.array(

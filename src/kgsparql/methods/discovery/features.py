@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,9 @@ CLOSE, _SAME, _MANY, _NEAR, _NEAR_GENE = 0.2, 0.03, 0.01, 0.3, 0.02
 _LEAST_RECORD = {"record tried": 1.0, "record weighted": 0.3}
 _LIKELIEST = 80
 _AGAINST = "similar by opposite"
+# From this sum on, a drug is taken to treat the opposite condition, and no evidence supports it.
+OPPOSED, _OPPOSITION = 0.4, "opposition"
+_OPPOSED_BASIS = "used for an opposite condition"
 _BASES = np.array(
     [
         [
@@ -65,10 +69,20 @@ def routes(
     weights["record of similar"] = drugs.similar["both"]
     found = earlier or _precedents(drugs, diseases, totals)
     return {
-        name: route.toward(weights.get(name, drugs.own))
-        for name, route in found.items()
-        if route.kind is not Kind.PATH
-    } | _mechanisms(drugs, diseases)
+        **{
+            name: route.toward(weights.get(name, drugs.own))
+            for name, route in found.items()
+            if route.kind >= Kind.PRECEDENT
+        },
+        **_mechanisms(drugs, diseases),
+        _OPPOSITION: opposition(drugs, diseases),
+    }
+
+
+def opposition(drugs: Drugs, diseases: Diseases) -> Route:
+    """How far a drug, and those like it, are approved for the opposite of a disease."""
+    each = sparse.eye_array(drugs.own.shape[1], format="csr")
+    return Route(Kind.DIRECT, diseases.contrary, each, drugs.alike)
 
 
 def _precedents(drugs: Drugs, diseases: Diseases, totals: Totals) -> dict[str, Route]:
@@ -113,27 +127,44 @@ def plain_paths(found: Mapping[str, Route]) -> Route:
 def likeliest(found: Mapping[str, Route]) -> Indices:
     """For each disease, the places in the grid of the drugs with the most evidence, unweighed."""
     weight = found["nearby"].sums() / _HALF_PRECEDENT + plain_paths(found).sums() / _HALF_MECHANISM
+    weight *= found[_OPPOSITION].sums() < OPPOSED
     count = min(_LIKELIEST, weight.shape[1])
     best = np.argpartition(-weight, count - 1, axis=1)[:, :count]
     return np.asarray(best + weight.shape[1] * np.arange(len(weight))[:, None])
+
+
+def _direction(route: str) -> int:
+    return 0 if route.startswith("record") else -1 if route == _AGAINST else 1
 
 
 @dataclass(frozen=True)
 class Pairs(Sums):
     """The sums of some pairs, as this method reads them."""
 
+    @cached_property
+    def _is_opposed(self) -> NDArray[np.bool_]:
+        return self.sums[_OPPOSITION] >= OPPOSED
+
+    @cached_property
+    def _counted(self) -> dict[str, Floats]:
+        """The sums that the model sees. Only its record is left to an opposed drug."""
+        sums = {name: values for name, values in self.sums.items() if name != _OPPOSITION}
+        if not self._is_opposed.any():
+            return sums
+        return {n: v * ~self._is_opposed if _direction(n) > 0 else v for n, v in sums.items()}
+
     def features(self) -> Floats:
         """A row per pair, on a scale of logarithms."""
         traits = np.concatenate([self.disease_traits, self.drug_traits])
-        rows = np.empty((len(self.sums) + len(traits), traits.shape[1]))
-        for row, (name, values) in zip(rows, self.sums.items(), strict=False):
+        rows = np.empty((len(self._counted) + len(traits), traits.shape[1]))
+        for row, (name, values) in zip(rows, self._counted.items(), strict=False):
             if name == "closest":
                 row[:] = 5 * self.closest()
             elif name.startswith("record"):
                 np.log1p(values.clip(min=_LEAST_RECORD.get(name, 0)), out=row)
             else:
                 np.log1p(values / _MECHANISMS.get(name, [_PRECEDENT_UNIT])[0], out=row)
-        rows[len(self.sums) :] = traits
+        rows[len(self._counted) :] = traits
         return rows.T
 
     def directions(self) -> Floats:
@@ -142,23 +173,21 @@ class Pairs(Sums):
         A free model learns from noise that some evidence counts against a drug, which nobody
         could defend.
         """
-        signs = [
-            0 if name.startswith("record") else -1 if name == _AGAINST else 1 for name in self.sums
-        ]
+        signs = list(map(_direction, self._counted))
         return np.pad(np.array(signs, float), (0, len(self.disease_traits) + len(self.drug_traits)))
 
     def plain_weights(self) -> Floats:
         """The weights of a rule of thumb, which a small reference set can't move far from."""
-        weights = [_RULE_OF_THUMB.get(name, 0.0) for name in self.sums]
+        weights = [_RULE_OF_THUMB.get(name, 0.0) for name in self._counted]
         return np.pad(weights, (0, len(self.disease_traits) + len(self.drug_traits)))
 
     def closest(self) -> Floats:
         """About the likeness of the nearest disease in which the drug was tried."""
-        return np.asarray(self.sums["closest"] ** (1 / NEAREST_POWER))
+        return np.asarray(self._counted["closest"] ** (1 / NEAREST_POWER))
 
     def precedent(self) -> Floats:
         """The plain weight of the precedents, from 0 to 1."""
-        weight = self.sums["nearby"] + 0.5 * self.sums["similar by both"]
+        weight = self._counted["nearby"] + 0.5 * self._counted["similar by both"]
         return np.asarray(weight / (weight + _HALF_PRECEDENT))
 
     def mechanism(self) -> Floats:
@@ -173,4 +202,4 @@ class Pairs(Sums):
         precedent = np.select(ties, [1, 2, 3])
         is_near = self.mechanism() >= _NEAR
         mechanism = np.select([is_near & (sums["same gene"] >= _NEAR_GENE), is_near], [1, 2])
-        return np.asarray(_BASES[precedent, mechanism])
+        return np.where(self._is_opposed, _OPPOSED_BASIS, _BASES[precedent, mechanism])

@@ -10,7 +10,7 @@ from scipy.special import expit
 from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
 from kgsparql.methods.discovery import evidence
 from kgsparql.methods.discovery.cautions import Cautions
-from kgsparql.methods.discovery.confidence import confidences
+from kgsparql.methods.discovery.confidence import Leaders, confidences
 from kgsparql.methods.discovery.descriptions import DiseaseDescription, read_diseases, read_drugs
 from kgsparql.methods.discovery.features import Pairs, likeliest, routes
 from kgsparql.methods.discovery.network import Network, network_concepts
@@ -48,10 +48,7 @@ class DiscoveryPool:
         self._cited = reading.kept(
             reading.usable & (reading.to_gene | ~reading.has_role(Role.INTERACTION))
         )
-        self._cautions = Cautions(cases, described, own, subgraph.names)
-        self._yardstick_cautions = Cautions(
-            cases, self._yardstick.described, self._yardstick.own, {}
-        )
+        self._names = subgraph.names
         self._is_described = row_sums(own) + row_sums(described.classes + described.targets) > 0
         self._totals = cases.totals(None)
 
@@ -72,15 +69,13 @@ class DiscoveryPool:
         outcomes = [member.outcome for member in self._scorer.members if member.outcome]
         names = ["score", "precedent", "mechanism", *["outcome"] * bool(outcomes)]
         parts: dict[str, NDArray[Any]] = {name: np.empty(shape) for name in names}
-        basis, best, doubted = np.empty(shape, dtype=object), [], []
-        warned = self._yardstick_cautions.inhibiting_a_cause(reading, diseases, side)
+        basis, likely = np.empty(shape, dtype=object), []
+        cautions = Cautions(reading, diseases, side)
         for chunk in chunks(shape[0], max(shape[1], _FEWEST_DRUGS), _PAIRS_AT_ONCE):
             some = side.take(np.arange(len(diseases))[chunk])
             ways = routes(self._drugs, some, self._totals)
             pairs = Pairs.of(ways, self._drugs, some)
-            places, chances = self._likeliest(some, ways, folds[chunk])
-            best.append(chances)
-            doubted.append(warned[chunk].flat[places])
+            likely.append(self._likeliest(some, ways, folds[chunk]))
             features, each = pairs.features(), np.repeat(folds[chunk], shape[1])
             found = [self._chances(pairs, features, each), pairs.precedent(), pairs.mechanism()]
             if outcomes:
@@ -98,26 +93,23 @@ class DiscoveryPool:
             score=parts.pop("score"),
             parts={**parts, "basis": np.where(is_scored, basis, "")},
             unscored="it has no known use, and the graph gives it no target or class",
-            warnings=self._cautions.about(reading, diseases, side),
+            warnings=cautions.about(self._drugs, self._names),
             confidence=confidences(
                 self._scorer.calibration,
-                np.concatenate(best),
-                np.concatenate(doubted),
+                Leaders(*map(np.concatenate, zip(*likely, strict=True))),
+                cautions.warned(self._yardstick),
                 side,
                 described,
                 has_network,
             ),
         )
 
-    def _likeliest(
-        self, diseases: Diseases, ways: dict[str, Route], folds: Indices
-    ) -> tuple[Indices, Floats]:
-        """A row per disease, with the places and chances of the reference set's likeliest drugs."""
+    def _likeliest(self, diseases: Diseases, ways: dict[str, Route], folds: Indices) -> Leaders:
         found = routes(self._yardstick, diseases, self._totals, ways)
         places = likeliest(found)
         pairs = Pairs.at(found, self._yardstick, diseases, places.ravel())
         chances = self._chances(pairs, pairs.features(), np.repeat(folds, places.shape[1]))
-        return places, chances.reshape(places.shape)
+        return Leaders(places % self._yardstick.own.shape[0], chances.reshape(places.shape))
 
     def _chances(self, pairs: Pairs, features: Floats, folds: Indices) -> Floats:
         log_odds = _votes([member.tried for member in self._scorer.members], features, folds)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from kgsparql.methods.discovery import opposites
 from kgsparql.methods.discovery.cases import VIEWS, Cases, disease_views
 from kgsparql.methods.discovery.descriptions import MECHANISM, DiseaseDescription, DrugDescription
 from kgsparql.methods.discovery.network import Approach, Network
@@ -100,11 +101,10 @@ class Drugs:
     @classmethod
     def of_cases(cls, cases: Cases, network: Network, similar: dict[str, Matrix]) -> Self:
         """The reference set's own drugs as they were at training, which gave ``similar``."""
-        classes, inhibits, activates, targets = (
-            widened(view, network.width) for view in cases.similar_drugs.views
-        )
-        mechanisms, none = (targets >= MECHANISM).astype(float), Matrix(targets.shape)
-        described = DrugDescription(classes, inhibits, activates, targets, mechanisms, none, none)
+        views = cases.similar_drugs.views
+        mechanisms = (views[-1] >= MECHANISM).astype(float)
+        parts = *views, mechanisms, cases.side_effects, cases.contraindications
+        described = DrugDescription(*(widened(part, network.width) for part in parts))
         own = sparse.eye_array(len(cases.known.drugs), format="csr")
         return cls._placed(network, described, cases.similar_drugs.members, own, similar)
 
@@ -129,6 +129,11 @@ class Drugs:
         """How much the graph says of each drug: a row per trait, and a column per drug."""
         return np.log1p([np.diff(m.indptr) for m in (self.classes, self.mechanisms, self.targets)])
 
+    @cached_property
+    def alike(self) -> Matrix:
+        """Each drug itself, and with as much weight in all, the drugs that act as it does."""
+        return self.own + self.similar["both"]
+
     def take(self, rows: Indices) -> Self:
         """These drugs alone."""
         parts = ("vectors", "own", "targets", "mechanisms", "classes")
@@ -146,13 +151,16 @@ class Diseases:
 
     ``likeness`` has the nearest diseases of the cases in each view, and ``overall`` those over all
     views. ``hidden`` marks the cases whose pairs a disease may not draw on, which are never among
-    those. Its own pairs are the answer, so they are always hidden.
+    those. Its own pairs are the answer, so they are always hidden. ``kinship`` has the likeness of
+    the cases with the same imbalance, and its negative for those with the opposite one, which are
+    never among the nearest either.
     """
 
     cases: Cases
     likeness: dict[str, Matrix]
     overall: Matrix
     hidden: Matrix
+    kinship: Matrix
     genes: Matrix
     causal: Matrix
     sites: Matrix
@@ -179,11 +187,17 @@ class Diseases:
         symptoms = ordered(described.phenotypes[:, cases.columns])
         symptoms = ordered(symptoms - symptoms * own)
         likeness["symptom"] = scaled(symptoms, rows=0.7 / row_sums(symptoms).clip(min=1) ** 0.25)
+
+        theirs = cases.excess - cases.lack
+        ours = widened(described.excess - described.lack, theirs.shape[1])
+        kinship = opposites.kinship(ours, theirs, likeness["overall"])
+        likeness = {view: ordered(m - m * (kinship < 0)) for view, m in likeness.items()}
         return cls(
             cases=cases,
             overall=likeness.pop("overall"),
             likeness=likeness,
             hidden=own,
+            kinship=kinship,
             genes=widened(unit_rows(described.genes, least=0.4), network.width),
             causal=widened(unit_rows(described.causal, least=1), network.width),
             sites=widened(unit_rows(described.sites, least=1), network.width),
@@ -192,7 +206,7 @@ class Diseases:
 
     def take(self, rows: Indices) -> Self:
         """These diseases alone."""
-        parts = ("overall", "hidden", "genes", "causal", "sites")
+        parts = ("overall", "hidden", "kinship", "genes", "causal", "sites")
         return replace(
             self,
             likeness={view: matrix[rows] for view, matrix in self.likeness.items()},
@@ -207,8 +221,20 @@ class Diseases:
             self,
             likeness={v: ordered(masked(m, allowed).copy()) for v, m in self.likeness.items()},
             overall=ordered(masked(self.overall, allowed).copy()),
+            kinship=ordered(masked(self.kinship, allowed).copy()),
             hidden=ordered((self.hidden + hidden).sign()),
         )
+
+    @cached_property
+    def contrary(self) -> Matrix:
+        """A column per drug of the cases: 1 if it is approved for an opposite condition.
+
+        It is -1 if the drug is approved for one with the same imbalance, whatever else it treats.
+        """
+        against, same = (
+            ((sign * self.kinship > 0) @ self.cases.approved).sign() for sign in (-1, 1)
+        )
+        return ordered(against - against * same - same)
 
     @cached_property
     def nearby(self) -> Matrix:

@@ -89,12 +89,16 @@ class Lessons:
         )
         self.cases = cases = Cases(
             known=known,
-            names=[" ".join(sorted(subgraph.words(disease))) for disease in diseases],
+            names=[subgraph.names.get(disease, "") for disease in diseases],
             tried=ordered(tried),
             approved=having(pairs[pairs["status"] == "Approved"]),
             terminated=having(pairs[pairs["status"] == "Terminated"]),
             folds=sampling.folds(diseases, subgraph),
             kinds=np.array([is_inherited, of_diseases.is_cancer], dtype=float),
+            excess=of_diseases.excess,
+            lack=of_diseases.lack,
+            side_effects=of_drugs.side_effects,
+            contraindications=of_drugs.contraindications,
             similar_diseases=Similarity(disease_views(of_diseases, network), DISEASE_TERMS),
             similar_drugs=Similarity(of_drugs.views, DRUG_TERMS),
         )
