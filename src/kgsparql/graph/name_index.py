@@ -67,6 +67,12 @@ class NameIndex:
         pieces = [piece for group in groups for piece in group]
         return _names(self._rows(f"({') AND ('.join(tests)}) {_SHORTEST}", *pieces, most))
 
+    def with_initials(self, letters: str) -> list[Name]:
+        """The labels whose words begin with these letters in turn, and perhaps some others."""
+        start, pattern = letters[0].lower(), "% ".join(letters) + "%"
+        condition = "key >= ? AND key < ? AND NOT synonym AND name LIKE ?"
+        return _names(self._rows(condition, start, start + "\U0010ffff", pattern))
+
     def _rows(self, condition: str, *values: str | int) -> list[tuple[str, int, str, str]]:
         sql = f"SELECT * FROM names WHERE {condition}"
         with self._lock:

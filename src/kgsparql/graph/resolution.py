@@ -38,6 +38,18 @@ class Resolution:
     by_name: frozenset[Mention]
     choices: Mapping[Mention, tuple[str, ...]] = field(default_factory=dict)
 
+    def revised(
+        self, fitting: Mapping[Mention, Sequence[str]], names: Mapping[str, str]
+    ) -> "Resolution":
+        """The same, where some mentions fit these concepts instead."""
+        before = {m: (iri,) for m, iri in self.found.items()} | dict(self.choices)
+        after = before | {mention: tuple(sorted(iris)) for mention, iris in fitting.items()}
+        found = {mention: iris[0] for mention, iris in after.items() if len(iris) == 1}
+        choices = {mention: iris for mention, iris in after.items() if len(iris) > 1}
+        problems = {**self.problems, **{m: _choices(after[m], names) for m in fitting}}
+        problems = {mention: why for mention, why in problems.items() if mention not in found}
+        return Resolution(found, problems, self.by_name, choices)
+
 
 def is_identifier(text: str) -> bool:
     """Whether the text is an IRI or a known CURIE, and so no name."""

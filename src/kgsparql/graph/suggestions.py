@@ -57,6 +57,12 @@ def starting(runner: Runner, text: str) -> list[Name]:
     return sorted(_from_each(runner, ask), key=order) if key else []
 
 
+def with_initials(runner: Runner, letters: str) -> list[Name]:
+    """The labels that these letters abbreviate, in the members whose names are all indexed."""
+    names = _from_each(runner, lambda m: [] if m.host else index_of(m).with_initials(letters))
+    return [name for name in names if len(name.text.split()) == len(letters)]
+
+
 def first_of_each(names: Iterable[Name]) -> list[Name]:
     """The first name of each concept."""
     first: dict[str, Name] = {}

@@ -1,6 +1,5 @@
 """The concepts that a request names, each looked up once."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, cast
@@ -9,6 +8,7 @@ from kgsparql import tables
 from kgsparql.concepts.mention import Mention
 from kgsparql.concepts.semantic_types import End
 from kgsparql.errors import UnknownConceptError, UnknownConceptsError
+from kgsparql.graph import meanings
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
 from kgsparql.graph.resolution import Resolution
 from kgsparql.progress import log
@@ -58,6 +58,8 @@ def find_all(graph: KnowledgeGraph, names: Iterable[str | Mention], end: End) ->
     if not mentions:
         return Found()
     found = graph.resolve(mentions, end)
+    if end == "disease":
+        found = meanings.as_meant(graph, found)
     resolution = only_fitting(graph, found, end)
     missing = unmapped.rows(end, mentions, resolution)
     failures = [
@@ -74,7 +76,7 @@ def find_all(graph: KnowledgeGraph, names: Iterable[str | Mention], end: End) ->
     if not concepts:
         raise together(failures, end)
     for mention, iri in resolution.found.items():
-        if re.fullmatch(r"[A-Za-z]{2,3}", mention.text) and end != "gene":
+        if meanings.ABBREVIATION.fullmatch(mention.text) and end != "gene":
             name = graph.names([iri]).get(iri, iri)
             log.warning(
                 "%s was taken for %s. If you mean another, spell it out.", mention.text, name

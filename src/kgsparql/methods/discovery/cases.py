@@ -43,6 +43,8 @@ DISEASE_TERMS, DRUG_TERMS = 200, 40
 TRIED = 0.7
 _FEW_PAIRS = 5
 _COMMON_WORD = 0.02
+# These words of a name say nothing of what a disease is like, however few names have them.
+_EMPTY_WORDS = {"rare", "with", "without", "and", "due", "non", "the", "type", "other", "stage"}
 _STATUSES = ("tried", "approved", "terminated")
 _OF_DISEASES, _OF_DRUGS = ("excess", "lack"), ("side_effects", "contraindications")
 
@@ -129,7 +131,7 @@ class Cases:
     def telling_words(self, words: set[str], disease: int) -> tuple[str, ...]:
         """Those of the words that are in the name of this case, and of few others."""
         few = max(3, _COMMON_WORD * len(self.names))
-        shared = words & words_of(self.names[disease])
+        shared = words & words_of(self.names[disease]) - _EMPTY_WORDS
         return tuple(sorted(w for w in shared if len(w) > 2 and self._word_counts[w] <= few))
 
     def state(self) -> State:
