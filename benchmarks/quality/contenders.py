@@ -77,6 +77,6 @@ ABLATIONS = {
     "no similar drugs": partial(ablated, routes="similar"),
     "no mechanisms": partial(ablated, routes=_MECHANISMS),
     "no hierarchy": partial(ablated, edit=_without_hierarchy),
-    "no names": partial(ablated, edit=partial(replace, names={})),
+    "no names": partial(ablated, edit=partial(replace, names={}, synonyms={})),
     "no symptoms": partial(ablated, edit=lambda subgraph: subgraph.without(Role.PHENOTYPE)),
 }

@@ -52,6 +52,12 @@ def test_any_other_is_refused_with_its_choices(graph, text, names):
     assert {name for _, name in caught.value.choices} == names
 
 
+@pytest.mark.parametrize(("text", "key"), [("neutropenia", "twin"), ("sunburn", "one")])
+def test_of_two_twins_the_one_with_known_pairs_is_taken(graph, text, key):
+    found = find_all(graph, [text], "disease", lambda iri: int(iri == EX + key))
+    assert [concept.iri for concept in found.concepts] == [EX + key]
+
+
 def test_a_doubted_abbreviation_costs_a_batch_nothing_else(graph):
     found = find_all(graph, ["MS", "CF"], "disease")
     assert [concept.iri for concept in found.concepts] == [EX + "fibrosis"]

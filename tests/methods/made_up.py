@@ -26,7 +26,7 @@ def made_up():
                 f"  biolink:decreases_activity_of :gene{area}{n % 2} .",
                 f":disease{area}{n} umls:hasSTY sty:T047 ; rdfs:subClassOf :group{area}{n // 2} ;",
                 f"  biolink:condition_associated_with_gene :gene{area}{random.integers(3)} .",
-                f":group{area}{n // 2} umls:hasSTY sty:T047 ; rdfs:label 'group' ;",
+                f":group{area}{n // 2} umls:hasSTY sty:T047 ; rdfs:label 'K{area}{n // 2}' ;",
                 f"  rdfs:subClassOf :area{area} .",
             ]
         for n in range(5):

@@ -58,6 +58,15 @@ def test_an_unseen_disease_gets_the_drugs_of_its_relatives(pool, subgraph):
     assert areas_of_best(pool.score(subgraph, UNSEEN).score) == [[area] * 3 for area in AREAS]
 
 
+@pytest.mark.parametrize("link", ["skos:altLabel 'renal pox'", "rdfs:subClassOf :kind"])
+def test_a_synonym_or_a_parents_name_leads_to_a_namesake(link):
+    more = f""":disease30 rdfs:label 'renal fever' . :kind rdfs:label 'renal disorder' .
+               :bare rdfs:label 'kidney pox' ; {link} ."""
+    named = gathered(more)
+    found = scored(DiscoveryScorer.fit(named, PAIRS, seed=0), named, [EX + "bare"])
+    assert areas_of_best(found.parts["precedent"]) == [[3, 3, 3]]
+
+
 def test_a_disease_with_one_gene_gets_the_drugs_next_to_it(pool, subgraph):
     assert areas_of_best(pool.score(subgraph, ODD[:1]).score) == [[2, 2, 2]]
 
@@ -161,7 +170,7 @@ def test_a_side_effect_on_a_relative_warns_but_not_for_a_treatment(scorer):
     )
     (warnings,) = scored(scorer, gathered(edges), DISEASES[:1]).warnings
     assert {drug: text for drug, text in zip(DRUGS, warnings, strict=True) if text} == {
-        EX + "drug30": "the graph lists group as a side effect"
+        EX + "drug30": "the graph lists K00 as a side effect"
     }
 
 

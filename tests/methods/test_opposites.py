@@ -20,6 +20,7 @@ GLAND = """
     :swelling umls:hasSTY sty:T047 ; rdfs:label 'swelling' ; rdfs:subClassOf :gland .
     :hormone umls:hasSTY sty:T121 ; biolink:increases_activity_of :receptor .
     :analogue umls:hasSTY sty:T121 ; biolink:increases_activity_of :receptor .
+    :antagonist umls:hasSTY sty:T121 ; biolink:decreases_activity_of :receptor .
     :blocker umls:hasSTY sty:T121 ; biolink:decreases_activity_of :enzyme .
     :steroid umls:hasSTY sty:T121 ; biolink:member_of :steroids .
     :receptor umls:hasSTY sty:T028 . :enzyme umls:hasSTY sty:T028 .
@@ -86,6 +87,17 @@ def test_the_drugs_of_the_opposite_condition_get_no_support(scorer, subgraph):
         "",
         "",
     ]
+
+
+def test_a_drug_that_blocks_what_they_activate_is_not_like_them(scorer):
+    drugs = [EX + "antagonist"]
+    assert scored(scorer, gathered(GLAND, drugs, [NEW]), [NEW], drugs).warnings[0, 0] == ""
+
+
+def test_a_synonym_tells_of_an_imbalance_too(scorer):
+    more = ":other umls:hasSTY sty:T047 ; rdfs:subClassOf :gland ; skos:altLabel 'gland excess' ."
+    subgraph = gathered(GLAND + more, OURS, [EX + "other"])
+    assert "hypoglandism" in scored(scorer, subgraph, [EX + "other"], OURS).warnings[0, 0]
 
 
 def test_a_relative_with_no_imbalance_keeps_the_drugs_of_both(scorer, subgraph):

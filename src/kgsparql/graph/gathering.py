@@ -68,6 +68,7 @@ def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
         background=graph.background() if needs.background and ends.drugs else None,
         treatments=treatments,
         widened=ends.subtypes,
+        synonyms=graph.synonyms(diseases) if needs.relatives else {},
     )
 
 

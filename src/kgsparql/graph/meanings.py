@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 from kgsparql.concepts.names import name_key
@@ -17,10 +17,14 @@ ABBREVIATION = re.compile(r"[A-Za-z]{2,3}")
 _MOST_RIVALS = 7
 
 
-def as_meant(graph: "KnowledgeGraph", outcome: Resolution) -> Resolution:
+# How many pairs the reference set has for a disease.
+PairCount = Callable[[str], int]
+
+
+def as_meant(graph: "KnowledgeGraph", outcome: Resolution, pairs: PairCount) -> Resolution:
     """Settle a name that two concepts of one disease bear, and doubt a misleading abbreviation."""
     meant = {
-        mention: _mapped_twin(graph, iris)
+        mention: _best_twin(graph, iris, pairs)
         for mention, iris in outcome.choices.items()
         if not is_identifier(mention.text)
     }
@@ -30,12 +34,15 @@ def as_meant(graph: "KnowledgeGraph", outcome: Resolution) -> Resolution:
     return outcome.revised(meant, graph.names(iri for iris in meant.values() for iri in iris))
 
 
-def _mapped_twin(graph: "KnowledgeGraph", iris: Sequence[str]) -> Sequence[str]:
-    """UMLS has two concepts for some diseases. The ontologies map one, and describe it best."""
-    if len(set(map(name_key, graph.names(iris).values()))) > 1:
+def _best_twin(graph: "KnowledgeGraph", iris: Sequence[str], pairs: PairCount) -> Sequence[str]:
+    """UMLS has two concepts for some diseases. The other's pairs would pass for precedents."""
+    names = graph.names(iris)
+    if len({name_key(names.get(iri, iri)) for iri in iris}) > 1:
         return iris
-    mapped = _mappings(graph, iris)
-    return list(mapped) if len(mapped) == 1 else iris
+    most = max(map(pairs, iris))
+    best = [iri for iri in iris if pairs(iri) == most]
+    mapped = _mappings(graph, best)
+    return best if len(best) == 1 else list(mapped) if len(mapped) == 1 else iris
 
 
 def _better_known(graph: "KnowledgeGraph", letters: str, iri: str) -> list[str]:

@@ -69,7 +69,8 @@ class Neighbourhoods:
     ``parents`` holds the hierarchy above the concepts whose ancestors were asked for, to a
     bounded depth. ``roles`` lacks predicates that have none. ``blocked`` concepts may be an end
     of a path, but never its intermediate. ``names`` has the labels of the concepts whose
-    ancestors were asked for. ``children`` holds the hierarchy just below them and their parents.
+    ancestors were asked for. ``children`` holds the hierarchy just below them and their parents,
+    and ``synonyms`` their other names.
     ``treatments`` holds the ends of each treatment edge in both orders, for output to show as a
     known status. No method reads it. If ``widened``, each disease has its subtypes' edges too.
     """
@@ -84,6 +85,7 @@ class Neighbourhoods:
     background: Background | None = None
     treatments: frozenset[tuple[str, str]] = frozenset()
     widened: bool = False
+    synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
     def neighbours(self) -> "pd.Index[str]":
@@ -143,6 +145,7 @@ class Neighbourhoods:
             background=self.background or other.background,
             treatments=self.treatments | other.treatments,
             widened=self.widened or other.widened,
+            synonyms={**self.synonyms, **other.synonyms},
         )
 
     def with_genes(self, disease: str, genes: Iterable[str], source: str) -> "Neighbourhoods":
@@ -157,7 +160,8 @@ class Neighbourhoods:
     def checksum(self) -> str:
         """Equal for equal contents, in whatever order a backend gave the edges."""
         edges = int(pd.util.hash_pandas_object(self.edges, index=False).sum())
-        rest = [sorted(part.items()) for part in (self.types, self.parents, self.roles, self.names)]
+        parts = self.types, self.parents, self.roles, self.names, self.synonyms
+        rest = [sorted(part.items()) for part in parts]
         return hashlib.sha256(repr((edges, rest, sorted(self.blocked))).encode()).hexdigest()
 
 

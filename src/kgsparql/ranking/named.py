@@ -52,14 +52,19 @@ def only_fitting(graph: KnowledgeGraph, resolution: Resolution, end: End) -> Res
     return replace(resolution, found=found, problems={**resolution.problems, **wrong})
 
 
-def find_all(graph: KnowledgeGraph, names: Iterable[str | Mention], end: End) -> Found:
+def find_all(
+    graph: KnowledgeGraph,
+    names: Iterable[str | Mention],
+    end: End,
+    pairs: meanings.PairCount = lambda _: 0,
+) -> Found:
     """Look up a batch. A name that is unknown costs the others nothing, unless all are."""
     mentions = [name if isinstance(name, Mention) else Mention(name.strip()) for name in names]
     if not mentions:
         return Found()
     found = graph.resolve(mentions, end)
     if end == "disease":
-        found = meanings.as_meant(graph, found)
+        found = meanings.as_meant(graph, found, pairs)
     resolution = only_fitting(graph, found, end)
     missing = unmapped.rows(end, mentions, resolution)
     failures = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kgsparql.errors import UnknownConceptError
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
+from kgsparql.graph.meanings import PairCount
 from kgsparql.ranking import filtering, named, signatures
 from kgsparql.ranking.candidates import Candidate
 from kgsparql.ranking.drug_pool import Candidates, listed_candidates
@@ -41,13 +42,13 @@ class Question:
         return disease in self.signatures and self.signatures[disease].iri == disease
 
 
-def ask(graph: KnowledgeGraph, request: Request) -> Question:
+def ask(graph: KnowledgeGraph, request: Request, pairs: PairCount) -> Question:
     """Look up everything that the request names."""
     options, filters = request.options, request.options.filters
     filtering.atc_codes([*filters.atc, *filters.not_atc])
     explained = named.find_all(graph, request.explain, "drug")
     drugs = named.find_all(graph, request.drugs, "drug")
-    diseases = named.find_all(graph, request.diseases, "disease")
+    diseases = named.find_all(graph, request.diseases, "disease", pairs)
     lists = signatures.find_signatures(
         graph, signatures.pooled(request.genes, len(request.diseases), merge=options.merge_lists)
     )

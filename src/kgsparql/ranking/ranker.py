@@ -10,6 +10,7 @@ import pandas as pd
 
 from kgsparql import __version__, tables
 from kgsparql.concepts.mention import Mention
+from kgsparql.concepts.semantic_types import End
 from kgsparql.errors import UsageError
 from kgsparql.graph import provenance
 from kgsparql.graph.knowledge_graph import KnowledgeGraph
@@ -90,6 +91,13 @@ class Ranker:
         candidates = prepared.default_candidates(investigational=options.investigational)
         return prepared.pool(candidates, named.blocked_concepts(self.graph, options.block))
 
+    def find(self, text: str, kind: End) -> str:
+        """The identifier of the drug or disease that a request would take this text for."""
+        return named.find_all(self.graph, [text], kind, self._pair_count).concepts[0].identifier
+
+    def _pair_count(self, disease: str) -> int:
+        return len(self._prepared.known.statuses([disease]).get(disease, ()))
+
     def rank(self, request: Request | Diseases, **options: Any) -> Ranking:
         """Answer a request. Diseases, with the fields of ``Options`` by name, stand for one."""
         request = _as_request(request, options)
@@ -107,14 +115,14 @@ class Ranker:
     ) -> Screen:
         """The table that ``rank`` would give, in parts and without evidence."""
         with self.graph.recording():
-            question = ask(self.graph, _as_request(request, options))
+            question = ask(self.graph, _as_request(request, options), self._pair_count)
             prepared = self._prepared
             return Screen(plan(prepared, question), question, prepared.model.checksum, executor)
 
     def _rank(self, request: Request) -> Ranking:
         graph, options, started = self.graph, request.options, datetime.now(UTC)
         with graph.recording() as record:
-            question = ask(graph, request)
+            question = ask(graph, request, self._pair_count)
             prepared = self._prepared
             planned = plan(prepared, question)
             job, pool, notes = planned.job, planned.pool, list(planned.notes)

@@ -213,6 +213,7 @@ def _cut(whole: Neighbourhoods, diseases: Sequence[str]) -> Neighbourhoods:
         parents={iri: whole.parents[iri] for iri in near if iri in whole.parents},
         types={iri: whole.types[iri] for iri in near if iri in whole.types},
         names={iri: whole.names[iri] for iri in near if iri in whole.names},
+        synonyms={iri: whole.synonyms[iri] for iri in diseases if iri in whole.synonyms},
     )
 
 

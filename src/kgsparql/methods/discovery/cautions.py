@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from kgsparql.concepts.identifiers import compact
 from kgsparql.concepts.semantic_types import CANCER
-from kgsparql.graph.neighbourhoods import Role
+from kgsparql.graph.neighbourhoods import Role, words_of
 from kgsparql.methods.discovery.features import OPPOSED, opposition
 from kgsparql.methods.discovery.reading import Reading
 from kgsparql.methods.discovery.sides import Diseases, Drugs
+from kgsparql.methods.families import fragments
 from kgsparql.methods.matrices import Matrix, largest, ordered, row_sums, scaled, widened
 
 # A parent that holds more of the reference set's diseases than this share is no close relative.
@@ -40,8 +41,12 @@ class Cautions:
         self._reading, self._diseases, self._side = reading, diseases, side
         self._cases = side.cases
         self._own = side.hidden @ side.cases.approved
-        twins = (side.overall >= _TWIN) * (side.likeness["name"] >= _NAMESAKE)
-        self._of_twins = twins.astype(float) @ side.cases.approved
+        twins = (side.overall >= _TWIN).astype(float).tocoo()
+        twins.data *= [
+            _are_namesakes(reading.subgraph.words(diseases[row]), words_of(side.cases.names[at]))
+            for row, at in zip(*twins.coords, strict=True)
+        ]
+        self._of_twins = ordered(twins.tocsr() @ side.cases.approved)
 
     def about(self, drugs: Drugs, names: Mapping[str, str]) -> NDArray[np.object_]:
         """Each pair's warnings in words. ``names`` has those of the drugs' targets."""
@@ -143,6 +148,12 @@ class Cautions:
             return ordered(one * (one >= _TYPICAL) * (one - _OUTNUMBERED * other > 0))
 
         return typical(down, up), typical(up, down)
+
+
+def _are_namesakes(one: set[str], other: set[str]) -> bool:
+    """True also where either has no name to tell by."""
+    ours, theirs = fragments(one), fragments(other)
+    return len(ours & theirs) >= _NAMESAKE * min(len(ours), len(theirs))
 
 
 def _meeting(of_diseases: Matrix, of_drugs: Matrix, spared: Matrix) -> Matrix:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kgsparql.concepts.semantic_types import CANCER
 from kgsparql.graph.gathering import NARROW_PARENT, PHENOTYPE_LEVELS
-from kgsparql.graph.neighbourhoods import Neighbourhoods, Role
+from kgsparql.graph.neighbourhoods import Neighbourhoods, Role, words_of
 from kgsparql.methods.discovery.opposites import imbalances
 from kgsparql.methods.discovery.reading import Known, Mask, Reading
 from kgsparql.methods.families import fragments
@@ -21,6 +21,8 @@ FRAGMENT = '"'
 # The weight of a target through which a drug acts. Binding to it makes up the rest to 1.
 MECHANISM = 0.7
 _PER_LEVEL = 0.75
+# The weight of a synonym or a parent's name. Their shorter words are mostly codes and numbers.
+_OTHER_NAME, _SHORTEST_WORD = 0.8, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,17 +59,25 @@ class DiseaseDescription:
         return replace(self, causal=genes, genes=genes, **zeros, **nothing)
 
 
+def _other_pieces(subgraph: Neighbourhoods, disease: str) -> set[str]:
+    """Those of its synonyms and its parents' names, by which "renal" comes to meet "kidney"."""
+    parents = (subgraph.names.get(parent, "") for parent in subgraph.parents.get(disease, ()))
+    words = words_of(" ".join([*subgraph.synonyms.get(disease, ()), *parents]))
+    return {FRAGMENT + f for f in fragments(w for w in words if len(w) >= _SHORTEST_WORD)}
+
+
 def read_diseases(
     subgraph: Neighbourhoods, known: Known, diseases: Sequence[str]
 ) -> tuple[Reading, DiseaseDescription]:
     """Describe some diseases. Each borrows from its subtypes, and from a narrow parent."""
     pieces = [{FRAGMENT + f for f in fragments(subgraph.words(disease))} for disease in diseases]
+    others = [_other_pieces(subgraph, disease) for disease in diseases]
     tilts = [imbalances(subgraph, disease) for disease in diseases]
     excess, lack = (
         [{2 * FRAGMENT + stem for stem in found if found[stem] == sign} for found in tilts]
         for sign in (1, -1)
     )
-    reading = Reading(subgraph, known, set(diseases).union(*pieces, *excess, *lack))
+    reading = Reading(subgraph, known, set(diseases).union(*pieces, *others, *excess, *lack))
     selves = reading.select(diseases)
     parents, children = reading.parents, reading.children
     subtypes = selves @ children
@@ -116,7 +126,7 @@ def read_diseases(
         picture=ordered(lineage.maximum(with_ancestors(signs, PHENOTYPE_LEVELS))),
         sign_of=ordered(selves @ reading.edges(is_sign & ~shows & reading.usable)),
         sites=own_or_borrowed(is_site & (reading.outgoing | ~reading.to_disease), 0.5),
-        name=having(pieces),
+        name=ordered(having(pieces).maximum(_OTHER_NAME * having(others))),
         excess=having(excess),
         lack=having(lack),
         causal=ordered(causal.maximum(listed)),

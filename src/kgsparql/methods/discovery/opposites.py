@@ -4,6 +4,8 @@ Hierarchies and names make close relatives of the two, yet what treats one worse
 """
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 
 from kgsparql.graph.gathering import NAMED_LEVELS
 from kgsparql.graph.neighbourhoods import Neighbourhoods
@@ -18,7 +20,8 @@ _ENDING = re.compile(r"(?:a?emi[ac]s?|ism|ion|ive|ia|ic)$")
 _NO_LEVEL = re.compile(r"plast?|(troph|thalam|pharyn|sensitiv)\w*|\w*ases?|\w{,2}")
 
 
-def in_name(name: str) -> dict[str, int]:
+@lru_cache(4096)
+def in_name(name: str) -> Mapping[str, int]:
     """1 for each stem that a name says there is too much of, and -1 for too little."""
     found = (
         (_ENDING.sub("", "".join(groups)), sign)
@@ -29,12 +32,11 @@ def in_name(name: str) -> dict[str, int]:
 
 
 def imbalances(subgraph: Neighbourhoods, disease: str) -> dict[str, int]:
-    """The same for a disease, which takes from its ancestors what its own name doesn't say."""
-    names = (
-        subgraph.names.get(iri, "") for iri in lineage(disease, subgraph.parents, NAMED_LEVELS)
-    )
+    """The same for a disease. Its synonyms and ancestors add what its own name doesn't say."""
+    above = lineage(disease, subgraph.parents, NAMED_LEVELS)
+    names = [*subgraph.synonyms.get(disease, ()), *(subgraph.names.get(iri, "") for iri in above)]
     inherited = _agreed({item for name in names for item in in_name(name).items()})
-    return inherited | in_name(subgraph.names.get(disease, ""))
+    return {**inherited, **in_name(subgraph.names.get(disease, ""))}
 
 
 def kinship(ours: Matrix, theirs: Matrix, likeness: Matrix) -> Matrix:

@@ -132,7 +132,8 @@ class Drugs:
     @cached_property
     def alike(self) -> Matrix:
         """Each drug itself, and with as much weight in all, the drugs that act as it does."""
-        return self.own + self.similar["both"]
+        similar = self.similar["both"]
+        return ordered(self.own + similar - similar * (self.similar["opposite"] > 0))
 
     def take(self, rows: Indices) -> Self:
         """These drugs alone."""
@@ -230,10 +231,11 @@ class Diseases:
         """A column per drug of the cases: 1 if it is approved for an opposite condition.
 
         It is -1 if the drug is approved for one with the same imbalance, whatever else it treats.
+        One stray approval counts for nothing against trials for the same imbalance.
         """
-        against, same = (
-            ((sign * self.kinship > 0) @ self.cases.approved).sign() for sign in (-1, 1)
-        )
+        kin, approved = 1.0 * (self.kinship > 0), self.cases.approved
+        against, same = 1.0 * (self.kinship < 0) @ approved, (kin @ approved).sign()
+        against = 1.0 * (against - (kin @ self.cases.tried).sign() > 0)
         return ordered(against - against * same - same)
 
     @cached_property

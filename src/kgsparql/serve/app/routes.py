@@ -66,14 +66,14 @@ def _pages(service: Service, kept: Memo[Ranking]) -> APIRouter:
         with service.ranker() as ranker:
             for kind in ("disease", "drug"):
                 try:
-                    iri = ranker.graph.find(q, kind)
+                    identifier = ranker.find(q, kind)
                 except UnknownConceptError as error:
                     if isinstance(error, AmbiguousConceptError):
                         choices = _offered(error.choices, kind)
                         return page("unknown.html", 422, text=q, found=choices, is_ambiguous=True)
                     near += _offered(error.suggestions[: _SUGGESTED // 2], kind)
                 else:
-                    return _to_ranking(**{kind: ranker.graph.identifiers([iri])[iri]})
+                    return _to_ranking(**{kind: identifier})
         begun = [suggestion._asdict() for suggestion in service.suggest(q, _SUGGESTED)]
         found = {match["identifier"]: match for match in (*begun, *near)}
         return page("unknown.html", 404, text=q, found=list(found.values())[:_SUGGESTED])
