@@ -14,9 +14,11 @@ from kgsparql.methods.scorer import Level, State
 LEVELS: tuple[Level, ...] = ("weak", "moderate", "strong")
 # A list is weak if no drug reaches this chance, and never weak if its best ten add up to this.
 LEAST_BEST_CHANCE, _RICH_TOP_TEN = 0.15, 2.5
+# A strong list has a drug with at least this chance.
+_STRONG_BEST_CHANCE = 0.2
 # The least hit rate that is expected of a moderate list, and of a strong one.
 _LEAST_HIT_RATES = (0.15, 0.3)
-_QUANTILES, _FEWEST_TYPICAL = (0.4, 0.7), 50
+_QUANTILES, _FEWEST_TYPICAL = (0.4, 0.8), 50
 _MOST_AMONG = 50
 # Above these log odds the chance rises at a slope of its own, or high scores would be too high.
 _BEND = -2.0
@@ -53,12 +55,18 @@ def _best_sums(chances: Floats) -> Floats:
     return np.column_stack([best[:, span].sum(axis=1) + 1e-4 for span in spans])
 
 
-def _levels(sums: Floats, forecast: Floats, cuts: Floats) -> Indices:
-    expected = np.log(sums) @ forecast[:-1] + forecast[-1]
+def _signs(sums: Floats, traits: Floats) -> Floats:
+    """High chances say less for a well-studied disease, in which many drugs get tried."""
+    return np.column_stack([np.log(sums), traits])
+
+
+def _levels(sums: Floats, traits: Floats, forecast: Floats, cuts: Floats) -> Indices:
+    expected = _signs(sums, traits) @ forecast[:-1] + forecast[-1]
     level = np.searchsorted(cuts, expected.round(9), side="right")
     # A hit rate is high for a disease whose one drug is a guess, and low for one with hundreds.
     level = np.maximum(level, sums[:, 2] >= _RICH_TOP_TEN)
-    return np.asarray(level * (sums[:, 0] >= LEAST_BEST_CHANCE))
+    most = np.searchsorted([LEAST_BEST_CHANCE, _STRONG_BEST_CHANCE], sums[:, 0], side="right")
+    return np.asarray(np.minimum(level, most))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +74,9 @@ class Calibration:
     """``chance`` has the weights of the log odds, of the disease's traits and of 1. ``bend`` has
     the slopes of their sum below and above ``_BEND``, and its height there.
 
-    ``forecast`` has those of the best chances and of 1, and gives a list's expected hit rate, which
-    ``cuts`` divide into the levels. ``hit_rates`` and ``counts`` are what each level measured.
+    ``forecast`` has those of the best chances, of the traits and of 1. It gives a list's expected
+    hit rate, which ``cuts`` divide into the levels. ``hit_rates`` and ``counts`` are what each
+    level measured.
     """
 
     chance: Floats
@@ -89,13 +98,14 @@ class Calibration:
         hits = hit_rates(held.log_odds, held.tried, best)
         # A reader starts at the top, so hits there count as much again.
         quality = (hits + hit_rates(held.log_odds, held.tried, max(1, best // 5))) / 2
-        ridge = Ridge(alpha=2).fit(np.log(sums), quality)
-        expected, forecast = ridge.predict(np.log(sums)), np.append(ridge.coef_, ridge.intercept_)
+        signs = _signs(sums, held.traits)
+        ridge = Ridge(alpha=2).fit(signs, quality)
+        expected, forecast = ridge.predict(signs), np.append(ridge.coef_, ridge.intercept_)
         # The levels must tell apart the diseases that users bring: rare ones, with no treated kin.
         typical = held.is_bare & held.is_rare
         typical = typical if typical.sum() >= _FEWEST_TYPICAL else held.is_bare
         cuts = np.maximum(np.quantile(expected[typical], _QUANTILES), _LEAST_HIT_RATES)
-        level = _levels(sums, forecast, cuts)
+        level = _levels(sums, held.traits, forecast, cuts)
         # What a reader is told counts all of a disease's drugs, even those that couldn't fit.
         pairs = held.tried.sum(axis=1)
         hits *= pairs.clip(max=best) / pairs
@@ -115,9 +125,9 @@ class Calibration:
         """For some pairs, with a column of its disease's traits for each."""
         return _chances(self.chance, self.bend, log_odds, traits)
 
-    def levels(self, likeliest: Floats) -> Indices:
-        """Each disease's place in ``LEVELS``, from a row of its likeliest drugs' chances."""
-        return _levels(_best_sums(likeliest), self.forecast, self.cuts)
+    def levels(self, likeliest: Floats, traits: Floats) -> Indices:
+        """Each disease's place in ``LEVELS``, from its row of best chances and column of traits."""
+        return _levels(_best_sums(likeliest), traits.T, self.forecast, self.cuts)
 
     def state(self) -> State:
         """The weights and the measurements."""

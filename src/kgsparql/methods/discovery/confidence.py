@@ -32,7 +32,6 @@ _FLAT = f"No drug scores {LEAST_BEST_CHANCE} or more."
 _MOST_WARNED = 1 / 4
 _RISKY = "Many of its best drugs have a warning, and may worsen the disease or fail in it."
 # A list is put to the test by the disease's own approvals, which had no part in it.
-_APPROVED_AMONG = 20
 _MISSED = "The drugs that are approved for this disease did not come near the top."
 _UNMEASURED = f"The reference set has under {FEWEST_DISEASES} diseases, too few to test a list on."
 
@@ -43,9 +42,9 @@ class Leaders(NamedTuple):
     drugs: Indices
     chances: Floats
 
-    def best(self, count: int, marked: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.bool_]]:
-        """The chances of the best few, and their marks in a grid of all the drugs."""
-        order = np.lexsort((self.drugs, -self.chances))[:, :count]
+    def best(self, marked: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.bool_]]:
+        """The chances of the best ten, and their marks in a grid of all the drugs."""
+        order = np.lexsort((self.drugs, -self.chances))[:, :10]
         rows = np.arange(len(order))[:, None]
         return self.chances[rows, order], marked[rows, self.drugs[rows, order]]
 
@@ -70,8 +69,8 @@ def confidences(
     )
     is_measured = len(known.diseases) >= FEWEST_DISEASES
     doubts = _doubts(leaders, is_warned, diseases)
-    places = calibration.levels(leaders.chances) * (diseases.closest > 0) * is_measured
-    places *= doubts == ""
+    places = calibration.levels(leaders.chances, diseases.traits)
+    places *= (diseases.closest > 0) * is_measured * (doubts == "")
     found = []
     for place, kinds, name, doubt in zip(
         places, has, row_sums(described.name), doubts, strict=True
@@ -98,10 +97,10 @@ def confidences(
 
 def _doubts(leaders: Leaders, is_warned: NDArray[np.bool_], side: Diseases) -> NDArray[np.object_]:
     """For each list, what makes it weak however high its scores are, if anything does."""
-    chances, warned = leaders.best(10, is_warned)
+    chances, warned = leaders.best(is_warned)
     is_risky = (chances * warned).sum(axis=1) > _MOST_WARNED * chances.sum(axis=1)
     approved = (side.hidden @ side.cases.approved).toarray() > 0
-    is_missed = approved.any(axis=1) & ~leaders.best(_APPROVED_AMONG, approved)[1].any(axis=1)
+    is_missed = approved.any(axis=1) & ~leaders.best(approved)[1].any(axis=1)
     faults = chances[:, 0] < LEAST_BEST_CHANCE, is_risky, is_missed
     return np.select(faults, [_FLAT, _RISKY, _MISSED], "").astype(object)
 
