@@ -55,6 +55,22 @@ def test_a_known_mechanism_is_shown(untreated, drug, disease, target, genes):
     assert any(path[0] == target and path[1] in genes for path in paths)
 
 
+@pytest.mark.parametrize(
+    ("drug", "disease"),
+    [("DB00451", "C0020550"), ("DB00550", "C0020676")],
+    ids=[
+        "levothyroxine: hyperthyroidism",
+        "propylthiouracil: hypothyroidism",
+    ],
+)
+def test_the_drug_of_the_opposite_condition_is_far_down(untreated, drug, disease):
+    data, pool, _ = untreated
+    found = pool.score(data.subgraph, [f"http://identifiers.org/umls/{disease}"])
+    column = data.drugs.index(f"http://identifiers.org/drugbank/{drug}")
+    assert (found.score[0] > found.score[0, column]).sum() > 200
+    assert "an opposite condition" in found.warnings[0, column]
+
+
 def test_unseen_diseases_of_repodb(open_store):
     files = shared("graphs/benchmark-pairs.csv"), shared("graphs/indications.nq.gz")
     benchmark = Benchmark.read(open_store, *files)
