@@ -11,6 +11,7 @@ from benchmarks.quality import contenders
 from benchmarks.quality.protocol import Benchmark, calibration_error
 from benchmarks.quality.untreated import Untreated, recall
 from kgsparql.evaluation.metrics import disease_metrics
+from kgsparql.graph.needs import Ends
 from kgsparql.methods.discovery import DiscoveryScorer
 from tests.support import REPODB, shared
 
@@ -57,16 +58,17 @@ def test_a_known_mechanism_is_shown(untreated, drug, disease, target, genes):
 
 @pytest.mark.parametrize(
     ("drug", "disease"),
-    [("DB00451", "C0020550"), ("DB00550", "C0020676")],
-    ids=[
-        "levothyroxine: hyperthyroidism",
-        "propylthiouracil: hypothyroidism",
+    [
+        ("levothyroxine", "hyperthyroidism"),
+        ("propylthiouracil", "hypothyroidism"),
+        ("DB00030", "hypoglycemia"),
     ],
 )
-def test_the_drug_of_the_opposite_condition_is_far_down(untreated, drug, disease):
+def test_the_drug_of_the_opposite_condition_is_far_down(untreated, fetched_home, drug, disease):
     data, pool, _ = untreated
-    found = pool.score(data.subgraph, [f"http://identifiers.org/umls/{disease}"])
-    column = data.drugs.index(f"http://identifiers.org/drugbank/{drug}")
+    with kgsparql.open_store(fetched_home / "store") as graph:
+        column, asked = data.drugs.index(graph.find(drug, "drug")), [graph.find(disease, "disease")]
+        found = pool.score(graph.gather(Ends(diseases=asked), DiscoveryScorer.needs), asked)
     assert (found.score[0] > found.score[0, column]).sum() > 200
     assert "an opposite condition" in found.warnings[0, column]
 
