@@ -1,6 +1,7 @@
 """The default method, on a made-up graph."""
 
 import pickle
+from collections import defaultdict
 from copy import deepcopy
 from itertools import pairwise
 
@@ -13,9 +14,11 @@ import kgsparql
 from kgsparql.errors import InputError
 from kgsparql.graph.needs import Ends
 from kgsparql.methods.discovery import DiscoveryScorer, sampling
+from kgsparql.methods.discovery.features import likeliest
 from kgsparql.methods.discovery.neural import Examples, Perceptron
 from kgsparql.methods.discovery.training import Lessons
 from kgsparql.methods.matrices import Matrix
+from kgsparql.methods.routes import Kind, Route
 from tests.graphs import EX, graph_of
 from tests.methods.made_up import (
     AREAS,
@@ -214,6 +217,20 @@ def test_a_list_led_by_drugs_with_a_warning_is_weak(edges):
     assert confidence("").level != "weak"
     warned = confidence(edges)
     assert warned.level == "weak" and "have a warning" in warned.reason
+
+
+def test_drugs_next_to_a_gene_do_not_crowd_out_a_precedent_from_the_list_that_is_judged():
+    def route(weights):
+        return Route(Kind.PATH, np.ones((1, 1)), Matrix([[1.0]]), Matrix(np.c_[weights]))
+
+    found = defaultdict(lambda: route(np.zeros(200)))
+    found["nearby"], found["same gene"] = route(0.05 * np.eye(200)[7]), route(1 - np.eye(200)[7])
+    assert 7 in likeliest(found)
+
+
+def test_an_organ_at_the_root_of_a_disease_is_not_its_gene(scorer):
+    basis = ":bare <http://purl.obolibrary.org/obo/RO_0004020> :gut . :gut umls:hasSTY sty:T023 ."
+    assert "genes" in scored(scorer, gathered(basis), [EX + "bare"]).confidence[0].missing
 
 
 def test_a_list_that_misses_the_approved_drugs_is_weak(subgraph, whole):

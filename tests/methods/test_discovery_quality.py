@@ -25,6 +25,12 @@ def untreated(fetched_home):
     return data, pool, pool.score(data.subgraph, data.diseases)
 
 
+@pytest.fixture(scope="module")
+def fetched(fetched_home):
+    with kgsparql.open_store(fetched_home / "store") as graph:
+        yield graph, kgsparql.train(graph, fetched_home / "reference.csv")
+
+
 def test_it_finds_designated_drugs_for_diseases_with_no_treated_relative(untreated):
     data, _, found = untreated
     assert recall(data.ranks(found.score, data.diseases)).mean() >= 0.4
@@ -71,6 +77,24 @@ def test_the_drug_of_the_opposite_condition_is_far_down(untreated, fetched_home,
         found = pool.score(graph.gather(Ends(diseases=asked), DiscoveryScorer.needs), asked)
     assert (found.score[0] > found.score[0, column]).sum() > 200
     assert "an opposite condition" in found.warnings[0, column]
+
+
+@pytest.mark.parametrize(
+    ("drug", "disease", "is_barred"),
+    [
+        ("laronidase", "mucopolysaccharidosis type 3", True),
+        ("casimersen", "limb-girdle muscular dystrophy", True),
+        ("risdiplam", "amyotrophic lateral sclerosis", True),
+        ("nusinersen", "spinal muscular atrophy", False),
+        ("galsulfase", "mucopolysaccharidosis type 6", False),
+        ("nitisinone", "alkaptonuria", False),
+    ],
+)
+def test_a_drug_that_is_made_for_one_gene_stays_with_it(fetched, drug, disease, is_barred):
+    graph, model = fetched
+    table = kgsparql.rank(graph, disease, model, kgsparql.Options(evidence=0)).table
+    row = table[table["drug_name"].str.casefold() == drug].iloc[0]
+    assert (row["basis"] == "made for another gene", row["rank"] > 50) == (is_barred, is_barred)
 
 
 def test_unseen_diseases_of_repodb(open_store):

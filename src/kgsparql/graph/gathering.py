@@ -56,7 +56,7 @@ def gather(graph: "KnowledgeGraph", ends: Ends, needs: Needs) -> Neighbourhoods:
         phenotypes = _reached(edges[edges["outgoing"]], roles, Role.PHENOTYPE)
         phenotypes |= {iri for iri in pointing if kind_of(iri, types.get(iri, ())) != "disease"}
         parents = _levels(graph.parents, phenotypes, PHENOTYPE_LEVELS) | parents
-        named |= _reached(edges, roles, Role.INHIBITS, Role.ACTIVATES)
+        named |= _reached(edges, roles, Role.INHIBITS, Role.ACTIVATES).union(ends.drugs)
     return Neighbourhoods(
         edges=edges,
         types=types,

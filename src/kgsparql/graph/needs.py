@@ -24,9 +24,9 @@ class Needs:
 
     ``ancestors`` counts the levels above each disease, whose name comes too. ``types`` are those
     of the ends and their neighbours. ``relatives`` adds each disease's synonyms, the edges and
-    names of its parents and subtypes, and the hierarchy above its phenotypes. ``background`` is
-    the network of genes and processes, which comes with any drugs. Only with ``answers`` do the
-    edges that state a treatment or a trial reach the method.
+    names of its parents and subtypes, the hierarchy above its phenotypes, and the drugs' names.
+    ``background`` is the network of genes and processes, which comes with any drugs. Only with
+    ``answers`` do the edges that state a treatment or a trial reach the method.
     """
 
     ancestors: int = 0

@@ -99,7 +99,7 @@ def indicator_state(matrix: Matrix) -> State:
 def indicator_from_state(state: State, shape: tuple[int, int]) -> Matrix:
     """The inverse of :func:`indicator_state`. Raises ValueError for a place outside the shape."""
     counts = np.diff(state["starts"])
-    if counts.shape != shape[:1] or counts.min() < 0 or counts.sum() != len(state["columns"]):
+    if counts.shape != shape[:1] or (counts < 0).any() or counts.sum() != len(state["columns"]):
         raise ValueError("a matrix has the wrong number of rows or entries")
     return indicator(np.repeat(np.arange(shape[0]), counts), state["columns"], shape)
 

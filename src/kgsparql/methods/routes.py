@@ -40,7 +40,8 @@ class Route:
 
     The term is the entry, times the disease's weight for its row, times the drug's weight for its
     column. So leaving a piece out takes one term from each route of its kind. ``base`` is added to
-    each column before the drugs' weights apply.
+    each column before the drugs' weights apply. ``barred`` marks, for each disease, the columns
+    that give it no term.
     """
 
     kind: Kind
@@ -48,6 +49,7 @@ class Route:
     pieces: Matrix
     drugs: Matrix
     base: Floats | None = None
+    barred: Matrix | None = None
     _reached: list[Matrix | Floats] = field(default_factory=list)
 
     def toward(self, drugs: Matrix) -> Self:
@@ -60,6 +62,8 @@ class Route:
             reach = self.diseases @ self.pieces
             is_full = self.kind >= Kind.PRECEDENT or isinstance(reach, np.ndarray)
             reach = dense(reach) if is_full else ordered(reach)
+            if self.barred is not None:
+                reach[self.barred.nonzero()] = 0
             self._reached.append(reach if self.base is None else reach + self.base)
         return self._reached[0]
 
@@ -74,9 +78,14 @@ class Route:
         weights.data *= entries(self._reach(), rows, weights.indices)
         return row_sums(weights)
 
+    def open(self) -> Floats:
+        """For the one disease, 0 for each barred column and 1 for the others."""
+        return np.ones(self.pieces.shape[1]) - (0 if self.barred is None else dense(self.barred)[0])
+
     def largest_terms(self, limit: int) -> pd.DataFrame:
         """The ``row`` and ``column`` of each ``drug``'s largest terms, for the one disease."""
-        by_column = largest(scaled(self.pieces, rows=dense(self.diseases)[0]).T, limit)
+        pieces = scaled(self.pieces, rows=dense(self.diseases)[0], columns=self.open())
+        by_column = largest(pieces.T, limit)
         best = by_column.max(axis=1).toarray().ravel()
         # A column whose best term misses the cut has no other that makes it.
         drugs, columns = largest(scaled(self.drugs, columns=best), limit).tocoo().coords
@@ -98,6 +107,7 @@ def terms(routes: Mapping[str, Route], pieces: pd.DataFrame) -> dict[str, Floats
             dense(route.diseases)[0, rows]
             * entries(route.pieces, rows, columns)
             * entries(route.drugs, drugs, columns)
+            * route.open()[columns]
         )
     return found
 

@@ -13,6 +13,7 @@ from kgsparql.graph.neighbourhoods import words_of
 from kgsparql.methods.discovery.descriptions import DiseaseDescription
 from kgsparql.methods.discovery.network import Network
 from kgsparql.methods.discovery.reading import Known, index
+from kgsparql.methods.discovery.tailored import Tailored
 from kgsparql.methods.matrices import (
     Floats,
     Indices,
@@ -80,6 +81,7 @@ class Cases:
     lack: Matrix
     side_effects: Matrix
     contraindications: Matrix
+    tailored: Tailored
     similar_diseases: Similarity
     similar_drugs: Similarity
 
@@ -145,6 +147,7 @@ class Cases:
             "names": self.names,
             "folds": self.folds,
             "kinds": self.kinds,
+            "tailored": self.tailored.state(),
             "similar_diseases": [weights_state(view) for view in self.similar_diseases.views],
             "similar_drugs": [weights_state(view) for view in self.similar_drugs.views],
         }
@@ -175,6 +178,7 @@ class Cases:
             **marks(_OF_DRUGS, (drugs, width)),
             folds=folds,
             kinds=kinds,
+            tailored=Tailored.from_state(state["tailored"], (diseases, drugs), width),
             similar_diseases=similar("similar_diseases", diseases, DISEASE_TERMS),
             similar_drugs=similar("similar_drugs", drugs, DRUG_TERMS),
         )

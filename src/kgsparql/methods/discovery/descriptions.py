@@ -20,6 +20,8 @@ ANCESTOR_LEVELS = 8
 FRAGMENT = '"'
 # The weight of a target through which a drug acts. Binding to it makes up the rest to 1.
 MECHANISM = 0.7
+# The weight of a causal gene that several subtypes share, where the disease's own has 1.
+SHARED_CAUSE = 0.8
 _PER_LEVEL = 0.75
 # The weight of a synonym or a parent's name. Their shorter words are mostly codes and numbers.
 _OTHER_NAME, _SHORTEST_WORD = 0.8, 4
@@ -103,7 +105,7 @@ def read_diseases(
 
     is_risk = reading.has_role(Role.RISK_GENE)
     is_listed = reading.has_role(Role.LISTED_GENE)
-    causal = own_or_borrowed(reading.to_gene & reading.has_role(Role.CAUSAL_GENE), 0.8)
+    causal = own_or_borrowed(reading.to_gene & reading.has_role(Role.CAUSAL_GENE), SHARED_CAUSE)
     associated = own_or_borrowed(reading.to_gene & ~is_risk & ~is_listed, 0.5)
     at_risk = own_or_borrowed(reading.to_gene & is_risk, 0.5)
     genes = causal.maximum(0.4 * associated).maximum(0.2 * at_risk)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from kgsparql.methods.discovery.cases import Totals
 from kgsparql.methods.discovery.sides import NEAREST_POWER, Diseases, Drugs, shares
-from kgsparql.methods.matrices import Floats, Indices, dense
+from kgsparql.methods.matrices import Floats, Indices, Matrix, dense, unit_rows
 from kgsparql.methods.routes import Kind, Route, Sums
 
 # The sum at which each mechanism starts to count, and its weight in the plain `mechanism`.
@@ -22,7 +22,7 @@ _MECHANISMS = {
     "process": (0.0005, 5.0),
     "shared concept": (0.02, 0.2),
 }
-_PRECEDENT_UNIT = 0.001
+_PRECEDENT_UNIT, _PATH_UNIT = 0.001, 0.03
 # The plain weights of evidence that the columns `precedent` and `mechanism` show as a half.
 _HALF_PRECEDENT, _HALF_MECHANISM = 0.03, 0.1
 # From here on, `basis` names a likeness of diseases or of their genes, similar drugs, or paths.
@@ -33,7 +33,9 @@ _LIKELIEST = 80
 _AGAINST = "similar by opposite"
 # From this sum on, a drug is taken to treat the opposite condition, and no evidence supports it.
 OPPOSED, _OPPOSITION = 0.4, "opposition"
-_OPPOSED_BASIS = "used for an opposite condition"
+_MISFIT = "misfit"
+# The routes that take all evidence from a drug, and the `basis` that each leaves it.
+_VETOES = {_OPPOSITION: "used for an opposite condition", _MISFIT: "made for another gene"}
 _BASES = np.array(
     [
         [
@@ -76,13 +78,17 @@ def routes(
         },
         **_mechanisms(drugs, diseases),
         _OPPOSITION: opposition(drugs, diseases),
+        _MISFIT: _direct(diseases.misfits, drugs.own),
     }
 
 
 def opposition(drugs: Drugs, diseases: Diseases) -> Route:
     """How far a drug, and those like it, are approved for the opposite of a disease."""
-    each = sparse.eye_array(drugs.own.shape[1], format="csr")
-    return Route(Kind.DIRECT, diseases.contrary, each, drugs.alike)
+    return _direct(diseases.contrary, drugs.alike)
+
+
+def _direct(diseases: Matrix, drugs: Matrix) -> Route:
+    return Route(Kind.DIRECT, diseases, sparse.eye_array(drugs.shape[1], format="csr"), drugs)
 
 
 def _precedents(drugs: Drugs, diseases: Diseases, totals: Totals) -> dict[str, Route]:
@@ -95,7 +101,10 @@ def _precedents(drugs: Drugs, diseases: Diseases, totals: Totals) -> dict[str, R
     }
     for view, likeness in diseases.likeness.items():
         ways[f"by {view}"] = shares(likeness, 2, 0.27), pairs["tried"]
-    found = {name: Route(Kind.PRECEDENT, *way, drugs.own) for name, way in ways.items()}
+    found = {
+        name: Route(Kind.PRECEDENT, *way, drugs.own, barred=diseases.misfits)
+        for name, way in ways.items()
+    }
     found |= {f"similar by {view}": found["nearby"] for view in drugs.similar}
     found |= {f"record {name}": diseases.record(total, drugs.own) for name, total in totals.items()}
     return found | {"record of similar": found["record weighted"]}
@@ -107,7 +116,7 @@ def _mechanisms(drugs: Drugs, diseases: Diseases) -> dict[str, Route]:
     reach = drugs.approach.reach(diseases.genes)
     found = {
         "same gene": (diseases.genes[:, targets], drugs.targets),
-        "causal gene": (diseases.causal[:, targets], drugs.mechanisms),
+        "causal gene": (unit_rows(diseases.causal, least=1)[:, targets], drugs.mechanisms),
         "interactor": (reach.interactor, drugs.targets),
         "second interactor": (reach.second_interactor, drugs.targets),
         "process": (reach.process, drugs.targets),
@@ -126,8 +135,11 @@ def plain_paths(found: Mapping[str, Route]) -> Route:
 
 def likeliest(found: Mapping[str, Route]) -> Indices:
     """For each disease, the places in the grid of the drugs with the most evidence, unweighed."""
-    weight = found["nearby"].sums() / _HALF_PRECEDENT + plain_paths(found).sums() / _HALF_MECHANISM
-    weight *= found[_OPPOSITION].sums() < OPPOSED
+    # On the model's own scale, or many drugs near a gene would crowd out those with a precedent.
+    weight = 2 * np.log1p(found["nearby"].sums() / _PRECEDENT_UNIT)
+    weight += np.log1p(plain_paths(found).sums() / _PATH_UNIT)
+    for veto in _VETOES:
+        weight *= found[veto].sums() < OPPOSED
     count = min(_LIKELIEST, weight.shape[1])
     best = np.argpartition(-weight, count - 1, axis=1)[:, :count]
     return np.asarray(best + weight.shape[1] * np.arange(len(weight))[:, None])
@@ -142,16 +154,15 @@ class Pairs(Sums):
     """The sums of some pairs, as this method reads them."""
 
     @cached_property
-    def _is_opposed(self) -> NDArray[np.bool_]:
-        return self.sums[_OPPOSITION] >= OPPOSED
+    def _vetoes(self) -> list[NDArray[np.bool_]]:
+        return [self.sums[veto] >= OPPOSED for veto in _VETOES]
 
     @cached_property
     def _counted(self) -> dict[str, Floats]:
-        """The sums that the model sees. Only its record is left to an opposed drug."""
-        sums = {name: values for name, values in self.sums.items() if name != _OPPOSITION}
-        if not self._is_opposed.any():
-            return sums
-        return {n: v * ~self._is_opposed if _direction(n) > 0 else v for n, v in sums.items()}
+        """The sums that the model sees. Only its record is left to a vetoed drug."""
+        sums = {name: values for name, values in self.sums.items() if name not in _VETOES}
+        stands = ~np.any(self._vetoes, axis=0)
+        return {name: v * stands if _direction(name) > 0 else v for name, v in sums.items()}
 
     def features(self) -> Floats:
         """A row per pair, on a scale of logarithms."""
@@ -202,4 +213,4 @@ class Pairs(Sums):
         precedent = np.select(ties, [1, 2, 3])
         is_near = self.mechanism() >= _NEAR
         mechanism = np.select([is_near & (sums["same gene"] >= _NEAR_GENE), is_near], [1, 2])
-        return np.where(self._is_opposed, _OPPOSED_BASIS, _BASES[precedent, mechanism])
+        return np.select(self._vetoes, list(_VETOES.values()), _BASES[precedent, mechanism])

@@ -18,7 +18,7 @@ from kgsparql.methods.matrices import Indices, Matrix, indicator, scaled
 Mask = NDArray[np.bool_]
 
 ADVERSE = (Role.SIDE_EFFECT, Role.CONTRAINDICATION)
-_OTHER, _DRUG, _DISEASE, _FINDING, _GENE = range(5)
+_UNTYPED, _OTHER, _DRUG, _DISEASE, _FINDING, _GENE = range(6)
 
 
 @lru_cache(4096)
@@ -27,7 +27,8 @@ def _sort(types: tuple[str, ...], iri: str = "") -> int:
     kind = kind_of(iri, types)
     if kind is None and group_of(types) == "Disorders":
         return _FINDING
-    return {"drug": _DRUG, "disease": _DISEASE, "gene": _GENE}.get(kind or "", _OTHER)
+    unknown = _OTHER if types else _UNTYPED
+    return {"drug": _DRUG, "disease": _DISEASE, "gene": _GENE}.get(kind or "", unknown)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ class Reading:
         kinds = self._kinds(index(neighbours.categories))[neighbours.codes]
         self.to_drug, self.to_disease = kinds == _DRUG, kinds == _DISEASE
         self.to_disorder = self.to_disease | (kinds == _FINDING)
-        self.to_gene = (kinds == _GENE) | (self.has_role(Role.CAUSAL_GENE) & (kinds == _OTHER))
+        self.to_gene = (kinds == _GENE) | (self.has_role(Role.CAUSAL_GENE) & (kinds == _UNTYPED))
         self.outgoing: Mask = subgraph.edges["outgoing"].to_numpy(dtype=bool)
         self.usable = ~self.has_role(*ANSWER_ROLES, *ADVERSE, Role.NEGATED)
         self.usable &= self.open[self._to] > 0

@@ -18,6 +18,7 @@ from kgsparql.methods.discovery.descriptions import ANCESTOR_LEVELS
 from kgsparql.methods.discovery.pool import DiscoveryPool
 from kgsparql.methods.discovery.sampling import FOLDS
 from kgsparql.methods.discovery.sides import DRUG_VIEWS
+from kgsparql.methods.discovery.stems import is_for_imaging
 from kgsparql.methods.discovery.training import Lessons, Member
 from kgsparql.methods.matrices import Matrix, weights_from_state, weights_state
 from kgsparql.methods.scorer import State
@@ -70,6 +71,8 @@ class DiscoveryScorer:
         from threadpoolctl import threadpool_limits
 
         pairs = pairs[cls.connected(subgraph, pairs)].drop_duplicates(["drug", "disease"])
+        tracers = [d for d in pairs["drug"].unique() if is_for_imaging(subgraph.names.get(d, ""))]
+        pairs = pairs[~pairs["drug"].isin(tracers)]
         if len(pairs) == pairs["drug"].nunique() * pairs["disease"].nunique():
             raise InputError(
                 "There is nothing to learn from: the reference set needs a drug that wasn't tried "

@@ -154,7 +154,7 @@ class Diseases:
     views. ``hidden`` marks the cases whose pairs a disease may not draw on, which are never among
     those. Its own pairs are the answer, so they are always hidden. ``kinship`` has the likeness of
     the cases with the same imbalance, and its negative for those with the opposite one, which are
-    never among the nearest either.
+    never among the nearest either. The cases of ``fold`` are hidden from every disease.
     """
 
     cases: Cases
@@ -166,6 +166,7 @@ class Diseases:
     causal: Matrix
     sites: Matrix
     sizes: Floats
+    fold: int | None = None
 
     @classmethod
     def of(cls, cases: Cases, network: Network, described: DiseaseDescription, own: Matrix) -> Self:
@@ -200,7 +201,7 @@ class Diseases:
             hidden=own,
             kinship=kinship,
             genes=widened(unit_rows(described.genes, least=0.4), network.width),
-            causal=widened(unit_rows(described.causal, least=1), network.width),
+            causal=widened(described.causal, network.width),
             sites=widened(unit_rows(described.sites, least=1), network.width),
             sizes=np.log1p(described.sizes),
         )
@@ -224,7 +225,14 @@ class Diseases:
             overall=ordered(masked(self.overall, allowed).copy()),
             kinship=ordered(masked(self.kinship, allowed).copy()),
             hidden=ordered((self.hidden + hidden).sign()),
+            fold=fold,
         )
+
+    @cached_property
+    def misfits(self) -> Matrix:
+        """A column per drug of the cases: 1 if it is made for a gene that isn't the disease's."""
+        visible = (self.hidden.toarray() == 0) & (self.cases.folds != self.fold)
+        return self.cases.tailored.misfits(self.causal, visible, self.cases.tried)
 
     @cached_property
     def contrary(self) -> Matrix:

@@ -20,6 +20,7 @@ from kgsparql.methods.discovery.neural import Perceptron
 from kgsparql.methods.discovery.outcomes import Outcome, outcome_features
 from kgsparql.methods.discovery.reading import Known, index
 from kgsparql.methods.discovery.sides import Diseases, Drugs, chunks
+from kgsparql.methods.discovery.tailored import Tailored
 from kgsparql.methods.families import relatives
 from kgsparql.methods.matrices import (
     Floats,
@@ -28,6 +29,7 @@ from kgsparql.methods.matrices import (
     indicator,
     ordered,
     row_sums,
+    scaled,
     selection,
 )
 from kgsparql.methods.scorer import State
@@ -87,10 +89,14 @@ class Lessons:
         tried -= sampling.placebos(
             having(pairs[pairs["status"] == "Trial"]), of_drugs.targets, tried
         )
+        tried = ordered(tried)
+        # A cancer's drugs serve many other cancers, whatever gene they aim at.
+        causal = scaled(of_diseases.causal, rows=1 - of_diseases.is_cancer)
+        names = [subgraph.names.get(drug, "") for drug in drugs]
         self.cases = cases = Cases(
             known=known,
             names=[subgraph.names.get(disease, "") for disease in diseases],
-            tried=ordered(tried),
+            tried=tried,
             approved=having(pairs[pairs["status"] == "Approved"]),
             terminated=having(pairs[pairs["status"] == "Terminated"]),
             folds=sampling.folds(diseases, subgraph),
@@ -99,6 +105,7 @@ class Lessons:
             lack=of_diseases.lack,
             side_effects=of_drugs.side_effects,
             contraindications=of_drugs.contraindications,
+            tailored=Tailored.among(tried, causal, of_drugs, names),
             similar_diseases=Similarity(disease_views(of_diseases, network), DISEASE_TERMS),
             similar_drugs=Similarity(of_drugs.views, DRUG_TERMS),
         )
