@@ -95,6 +95,7 @@ def test_diseases_are_ranked_for_a_drug_beside_their_popularity(graph, reference
     assert mrr["mean"]["logistic-regression"] > 0.8 > 0.3 > mrr["mean"]["disease-popularity"]
     twice = reference.query("status == 'Approved'")["drug"].value_counts() > 1
     assert set(mrr["n"]) == {twice.sum()}
+    assert "bootstrap over drugs" in found.protocol[-1]
 
 
 @pytest.mark.slow

@@ -228,8 +228,9 @@ def _protocol(design: Design, splits: Sequence[Split], table: pd.DataFrame) -> l
             f"{coverage['model'].iloc[0]} scored {coverage['mean'].iloc[0]:.1%} of the held-out "
             "pairs. The others come last, and count as not approved."
         )
+    units = " or ".join(sorted({f"{split.per}s" for split in splits}))
     lines.append(
-        "Intervals and verdicts rest on a 95% bootstrap over diseases. A figure with fewer than "
-        "ten diseases behind it has no interval, and is not judged."
+        f"Intervals and verdicts rest on a 95% bootstrap over {units}. A figure with fewer than "
+        f"ten {units} behind it has no interval, and is not judged."
     )
     return lines
