@@ -1,5 +1,6 @@
 """The rules that join the open graph, on a few made-up facts."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -164,3 +165,43 @@ def test_a_phenotype_is_the_disease_of_its_name_but_not_of_its_synonym():
         f"{A} subClassOf HP:3",
         "HP:2 subClassOf HP:3",
     }
+
+
+def home_of_a_late_term(label, name, *statements):
+    facts = joined(
+        *(f"MONDO:1 same {A}", f"{A} name {label}", "MONDO:1 is_a MONDO:2", *statements),
+        *(f"NCIT:C1 name {name}", "NCIT:C1 is_a NCIT:C2991", "NCIT:C1 in UBERON:1"),
+    )
+    return next(fact.split()[0] for fact in facts if fact.endswith("in UBERON:1"))
+
+
+@pytest.mark.parametrize(
+    ("label", "verb", "name", "home"),
+    [
+        ("mucopolysaccharidosis type 3", "synonym", "Sanfilippo Syndrome", A),
+        ("glutaryl-CoA dehydrogenase deficiency", "alias", "Glutaric Acidemia Type 1", A),
+        ("neutrophil actin syndrome", "alias", "Dysplastic Nevus Syndrome", "NCIT:C1"),
+        ("X-linked sideroblastic anemia 1", "alias", "Sideroblastic Anemia", "NCIT:C1"),
+    ],
+)
+def test_a_term_left_alone_joins_the_disease_that_is_also_called_so(label, verb, name, home):
+    assert home_of_a_late_term(label, name, f"MONDO:1 {verb} {name}") == home
+
+
+@pytest.mark.parametrize(
+    ("name", "home"),
+    [
+        ("Hyperoxaluria Type IIIA", A),
+        ("Hyperoxaluria, Type 3a", A),
+        ("Hyperoxaluria II", "NCIT:C1"),
+    ],
+)
+def test_a_type_is_the_same_in_roman_numerals(name, home):
+    assert home_of_a_late_term("hyperoxaluria 3A", name) == home
+
+
+def test_a_subtype_among_the_synonyms_stays_apart():
+    listed = ["MONDO:1 synonym lung sarcoma", "MONDO:1 synonym anal sarcoma"]
+    for name in ("Sarcoma", "Anal Sarcoma"):
+        other = [f"NCIT:C2 name {name}", "NCIT:C2 is_a NCIT:C2991"]
+        assert home_of_a_late_term("sarcoma", "Lung Sarcoma", *listed, *other) == "NCIT:C1"

@@ -9,8 +9,6 @@ from kgsparql.sources.catalogue.twins import Twins, prefix_of
 from kgsparql.sources.catalogue.verbs import ALIAS, KEY
 from kgsparql.sources.facts import NAME, RULE_TYPE, SYNONYM, XREF, Fact, concept
 
-DISEASES = "Disorders"
-
 
 def _sentence_case(name: str) -> str:
     """Sources write "nitric oxide" and "Nitric Oxide". A code such as B12 keeps its case."""

@@ -10,10 +10,10 @@ from itertools import chain
 from kgsparql.concepts.semantic_types import all_types
 from kgsparql.concepts.vocabulary import STY
 from kgsparql.graph.drug_facts import STATUS
-from kgsparql.sources.catalogue.describing import DISEASES, Describer
+from kgsparql.sources.catalogue.describing import Describer
 from kgsparql.sources.catalogue.entries import read_toml
 from kgsparql.sources.catalogue.names import initials, is_abbreviation, parents
-from kgsparql.sources.catalogue.twins import Twins, prefix_of
+from kgsparql.sources.catalogue.twins import DISEASES, Twins, prefix_of
 from kgsparql.sources.catalogue.verbs import KEY, NOT_EDGES
 from kgsparql.sources.facts import NAME, PARENT, RULE_TYPE, SAME, SYNONYM, XREF, Fact, concept
 

@@ -11,10 +11,11 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from kgsparql.concepts.identifiers import parse
-from kgsparql.sources.catalogue.names import is_abbreviation, name_key
-from kgsparql.sources.catalogue.verbs import KEY
+from kgsparql.sources.catalogue.names import is_abbreviation, name_key, resembles, subtype_key
+from kgsparql.sources.catalogue.verbs import ALIAS, KEY
 from kgsparql.sources.facts import NAME, SAME, SYNONYM, XREF, Fact, concept
 
+DISEASES = "Disorders"
 _CODE = string.ascii_uppercase + string.digits
 
 
@@ -33,6 +34,7 @@ def _prefix_of_namespace(namespace: str) -> str:
 class _Term:
     labels: list[str] = field(default_factory=list)
     synonyms: list[str] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)
     same: list[str] = field(default_factory=list)
     xrefs: list[str] = field(default_factory=list)
 
@@ -61,6 +63,8 @@ class Twins:
                 self._terms[subject].labels.append(value)
             elif verb == SYNONYM:
                 self._terms[subject].synonyms.append(value)
+            elif verb == ALIAS and groups.get(subject) == DISEASES:
+                self._terms[subject].aliases.append(value)
             elif verb == SAME:
                 self._terms[subject].same.append(value)
             elif verb == XREF and prefix_of(subject) in twins:
@@ -68,6 +72,8 @@ class Twins:
         self._terms = dict(self._terms)
         self._named: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._cited: dict[str, dict[str, None]] = defaultdict(dict)
+        self._labelled: dict[str, set[str]] = defaultdict(set)
+        self._called: dict[str, set[str]] = defaultdict(set)
         self._near: dict[str, list[str]] = {}
         self.doubted: set[str] = set()
         """Terms whose name and cross-references point to different hubs. The name won."""
@@ -78,7 +84,7 @@ class Twins:
                 self._index(iri, term.labels, iri)
         for prefix in twins:
             self._join(vocabularies[prefix])
-        del self._terms, self._named, self._cited  # most of the memory
+        del self._terms, self._named, self._cited, self._labelled, self._called  # most memory
         for key, terms in keys.items():
             self._homes[key] = list(dict.fromkeys(h for term in terms for h in self.homes(term)))
             self._near[key] = [hub for term in terms for hub in self.near(term)]
@@ -102,6 +108,11 @@ class Twins:
     def _join(self, vocabulary: list[str]) -> None:
         for iri in vocabulary:
             self._place(iri, self._terms[iri])
+        diseases = [iri for iri in vocabulary if self._groups.get(iri) == DISEASES]
+        if diseases and prefix_of(diseases[0]) not in self._signs:
+            self._join_leftovers(diseases)
+            for iri in set(diseases) - self.doubted:
+                self._index_disease(self._terms[iri], self._homes[iri][0])
         taken = {self._homes[iri][0] for iri in vocabulary}
         for iri in vocabulary:
             (home,), term = self._homes[iri], self._terms[iri]
@@ -112,6 +123,31 @@ class Twins:
             for other in term.xrefs:
                 if counts[prefix_of(other)] == 1 and iri not in self.doubted:
                     self._cited[other].setdefault(home)
+
+    def _join_leftovers(self, diseases: list[str]) -> None:
+        """Left alone, "Sanfilippo Syndrome" would hide the concept that has its genes and trials.
+
+        Ontologies list subtypes among synonyms. So a concept takes no term if the vocabulary
+        has another for it, or if two would come.
+        """
+        taken = {self._homes[iri][0] for iri in diseases}
+        comers: dict[str, list[str]] = defaultdict(list)
+        for iri in diseases:
+            if self._homes[iri] == [iri] and self._terms[iri].labels:
+                key = subtype_key(self._terms[iri].labels[0])
+                homes = self._labelled.get(key) or self._called.get(key, set())
+                if len(homes) == 1 and not homes <= taken:
+                    comers[min(homes)].append(iri)
+        self._homes |= {iris[0]: [home] for home, iris in comers.items() if len(iris) == 1}
+
+    def _index_disease(self, term: _Term, home: str) -> None:
+        labels = self._terms.get(home, term).labels
+        # A few aliases name quite another disease.
+        aliases = [a for a in term.aliases if any(resembles(a, label) for label in labels[:1])]
+        for index, names in ((self._labelled, labels), (self._called, term.synonyms + aliases)):
+            for name in names:
+                if not is_abbreviation(name):
+                    index[subtype_key(name)].add(home)
 
     def _place(self, iri: str, term: _Term) -> None:
         group = self._groups.get(iri)
