@@ -50,6 +50,7 @@ class Twins:
         hubs: Sequence[str],
         twins: Sequence[str],
         signs: Sequence[str],
+        diseases: Sequence[str],
     ) -> None:
         self._groups, self._hubs, self._signs = groups, hubs, signs
         self.vocabularies = twins
@@ -83,7 +84,7 @@ class Twins:
             if prefix in hubs:
                 self._index(iri, term.labels, iri)
         for prefix in twins:
-            self._join(vocabularies[prefix])
+            self._join(vocabularies[prefix], has_diseases=prefix in diseases)
         del self._terms, self._named, self._cited, self._labelled, self._called  # most memory
         for key, terms in keys.items():
             self._homes[key] = list(dict.fromkeys(h for term in terms for h in self.homes(term)))
@@ -105,11 +106,11 @@ class Twins:
         keys = ((self._groups.get(iri, ""), name_key(name)) for name in names)
         return list(dict.fromkeys(home for key in keys for home in self._named.get(key, ())))
 
-    def _join(self, vocabulary: list[str]) -> None:
+    def _join(self, vocabulary: list[str], *, has_diseases: bool) -> None:
         for iri in vocabulary:
             self._place(iri, self._terms[iri])
-        diseases = [iri for iri in vocabulary if self._groups.get(iri) == DISEASES]
-        if diseases and prefix_of(diseases[0]) not in self._signs:
+        if has_diseases:
+            diseases = [iri for iri in vocabulary if self._groups.get(iri) == DISEASES]
             self._join_leftovers(diseases)
             for iri in set(diseases) - self.doubted:
                 self._index_disease(self._terms[iri], self._homes[iri][0])
