@@ -162,6 +162,8 @@ class Pairs(Sums):
         """The sums that the model sees. Only its record is left to a vetoed drug."""
         sums = {name: values for name, values in self.sums.items() if name not in _VETOES}
         stands = ~np.any(self._vetoes, axis=0)
+        if stands.all():
+            return sums
         return {name: v * stands if _direction(name) > 0 else v for name, v in sums.items()}
 
     def features(self) -> Floats:

@@ -42,7 +42,14 @@ def join(sources: Mapping[str, Sequence[Fact]], *, keep_nameless: bool = False) 
     fitting = _first_rules(facts, chain(*edges.values()), types)
     group_of = {kind.iri: kind.group for kind in all_types()}
     groups = {iri: group_of[types[index]] for iri, index in fitting.items()}
-    twins = Twins(facts, groups, **{k: rules[k] for k in ("hubs", "twins", "signs", "diseases")})
+    twins = Twins(
+        facts,
+        groups,
+        hubs=rules["hubs"],
+        twins=rules["twins"],
+        signs=rules["signs"],
+        diseases=rules["diseases"],
+    )
     names = [(twins.homes(iri)[0], text) for iri, verb, text in facts if verb == NAME]
     named = set(fitting) if keep_nameless else {iri for iri, _ in names}
     joined = {name: _moved(source, twins, named) for name, source in edges.items()}

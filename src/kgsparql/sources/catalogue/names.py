@@ -26,12 +26,6 @@ _TERM_OF_ART = re.compile(
     r"|infection|migraine|pain|poisoning|pruritus|syphilis"
 )
 
-_TELLING = re.compile(
-    r"\b(?!syndrome|disease|disorder|deficiency|congenital|familial|hereditary|type|with)\w{4,}"
-)
-_ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
-_TYPE = re.compile(rf"(?: type)? (?:({'|'.join(_ROMAN)})|(\d+))([a-h]?)$")
-
 
 @cache
 def name_key(name: str) -> str:
@@ -42,24 +36,6 @@ def name_key(name: str) -> str:
     words = re.findall(r"\w+|\+|-(?!\w)", " ".join(reversed(name.split(", "))))
     key = " ".join(words).replace("aemi", "emi").replace("tumour", "tumor")
     return key.replace("infections", "infection")
-
-
-def subtype_key(name: str) -> str:
-    """As :func:`name_key`, with a disease's "type IIIC", "type 3C" and "3C" spelt alike."""
-
-    def spelt(found: re.Match[str]) -> str:
-        return f" {found[2] or _ROMAN.index(found[1]) + 1}{found[3]}"
-
-    return _TYPE.sub(spelt, name_key(name.replace(", Type ", " Type ")))
-
-
-def resembles(alias: str, label: str) -> bool:
-    """Whether they share a telling word, and the label is no numbered subtype of the alias."""
-    one, other = subtype_key(alias), subtype_key(label)
-    if re.search(r" \d", other) and not re.search(r"\d", one):
-        return False
-    stems = [{word[:5] for word in _TELLING.findall(key)} for key in (one, other)]
-    return not stems[0].isdisjoint(stems[1])
 
 
 def initials(labels: Mapping[str, str], names: Iterable[str]) -> Iterator[Fact]:

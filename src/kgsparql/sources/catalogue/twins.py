@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from kgsparql.concepts.identifiers import parse
-from kgsparql.sources.catalogue.names import is_abbreviation, name_key, resembles, subtype_key
+from kgsparql.sources.catalogue.names import is_abbreviation, name_key
+from kgsparql.sources.catalogue.other_names import OtherNames
 from kgsparql.sources.catalogue.verbs import ALIAS, KEY
 from kgsparql.sources.facts import NAME, SAME, SYNONYM, XREF, Fact, concept
 
@@ -73,8 +74,6 @@ class Twins:
         self._terms = dict(self._terms)
         self._named: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._cited: dict[str, dict[str, None]] = defaultdict(dict)
-        self._labelled: dict[str, set[str]] = defaultdict(set)
-        self._called: dict[str, set[str]] = defaultdict(set)
         self._near: dict[str, list[str]] = {}
         self.doubted: set[str] = set()
         """Terms whose name and cross-references point to different hubs. The name won."""
@@ -83,9 +82,17 @@ class Twins:
             vocabularies[prefix := prefix_of(iri)].append(iri)
             if prefix in hubs:
                 self._index(iri, term.labels, iri)
+        others, earlier = OtherNames(), list[str]()
         for prefix in twins:
-            self._join(vocabularies[prefix], has_diseases=prefix in diseases)
-        del self._terms, self._named, self._cited, self._labelled, self._called  # most memory
+            vocabulary = vocabularies[prefix]
+            for iri in vocabulary:
+                self._place(iri, self._terms[iri])
+            if prefix in diseases:
+                self._add_names(earlier, others)
+                earlier = [iri for iri in vocabulary if groups.get(iri) == DISEASES]
+                self._join_leftovers(earlier, others)
+            self._settle(vocabulary)
+        del self._terms, self._named, self._cited  # most of the memory
         for key, terms in keys.items():
             self._homes[key] = list(dict.fromkeys(h for term in terms for h in self.homes(term)))
             self._near[key] = [hub for term in terms for hub in self.near(term)]
@@ -106,14 +113,8 @@ class Twins:
         keys = ((self._groups.get(iri, ""), name_key(name)) for name in names)
         return list(dict.fromkeys(home for key in keys for home in self._named.get(key, ())))
 
-    def _join(self, vocabulary: list[str], *, has_diseases: bool) -> None:
-        for iri in vocabulary:
-            self._place(iri, self._terms[iri])
-        if has_diseases:
-            diseases = [iri for iri in vocabulary if self._groups.get(iri) == DISEASES]
-            self._join_leftovers(diseases)
-            for iri in set(diseases) - self.doubted:
-                self._index_disease(self._terms[iri], self._homes[iri][0])
+    def _settle(self, vocabulary: list[str]) -> None:
+        """Let later vocabularies find the terms that have been placed."""
         taken = {self._homes[iri][0] for iri in vocabulary}
         for iri in vocabulary:
             (home,), term = self._homes[iri], self._terms[iri]
@@ -125,7 +126,7 @@ class Twins:
                 if counts[prefix_of(other)] == 1 and iri not in self.doubted:
                     self._cited[other].setdefault(home)
 
-    def _join_leftovers(self, diseases: list[str]) -> None:
+    def _join_leftovers(self, diseases: list[str], others: OtherNames) -> None:
         """Left alone, "Sanfilippo Syndrome" would hide the concept that has its genes and trials.
 
         Ontologies list subtypes among synonyms. So a concept takes no term if the vocabulary
@@ -135,20 +136,15 @@ class Twins:
         comers: dict[str, list[str]] = defaultdict(list)
         for iri in diseases:
             if self._homes[iri] == [iri] and self._terms[iri].labels:
-                key = subtype_key(self._terms[iri].labels[0])
-                homes = self._labelled.get(key) or self._called.get(key, set())
+                homes = others.bearers(self._terms[iri].labels[0])
                 if len(homes) == 1 and not homes <= taken:
                     comers[min(homes)].append(iri)
         self._homes |= {iris[0]: [home] for home, iris in comers.items() if len(iris) == 1}
 
-    def _index_disease(self, term: _Term, home: str) -> None:
-        labels = self._terms.get(home, term).labels
-        # A few aliases name quite another disease.
-        aliases = [a for a in term.aliases if any(resembles(a, label) for label in labels[:1])]
-        for index, names in ((self._labelled, labels), (self._called, term.synonyms + aliases)):
-            for name in names:
-                if not is_abbreviation(name):
-                    index[subtype_key(name)].add(home)
+    def _add_names(self, diseases: list[str], others: OtherNames) -> None:
+        for iri in set(diseases) - self.doubted:
+            (home,), term = self._homes[iri], self._terms[iri]
+            others.add(home, self._terms.get(home, term).labels, term.synonyms, term.aliases)
 
     def _place(self, iri: str, term: _Term) -> None:
         group = self._groups.get(iri)
